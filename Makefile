@@ -10,11 +10,16 @@ LINTER := $(BUILD)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 AZUBI_DATA ?= .data
 
 RECALL_BENCH := cmd/internal/recallbench
+INTEROP := cmd/internal/e2e/interop
+PYTHON := $(BUILD)/venv/bin/python
 
-.PHONY: build run test lint bench clean
+# goolm is Matrix's encryption in pure Go.
+TAGS := -tags goolm
+
+.PHONY: build run test test-interop lint bench clean
 
 build:
-	CGO_ENABLED=0 go build -trimpath -o "$(AZUBI)" ./cmd/azubi
+	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
 
 run: build
 	@"$(AZUBI)" --data "$(AZUBI_DATA)" skills import docs/examples
@@ -22,12 +27,18 @@ run: build
 
 # The end-to-end tests build the binary themselves, so Go's test cache can't tell when it changed.
 test: $(DENDRITE)
-	AZUBI_TEST_DENDRITE="$(CURDIR)/$(DENDRITE)" go test -count=1 ./...
+	AZUBI_TEST_DENDRITE="$(CURDIR)/$(DENDRITE)" go test $(TAGS) -count=1 -parallel 4 -skip Interop ./...
 
-lint: $(LINTER)
+test-interop: $(PYTHON)
+	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e
+
+lint: $(LINTER) $(PYTHON)
 	go vet ./...
+	go vet $(TAGS) ./...
 	"$(LINTER)" run ./...
 	cd $(RECALL_BENCH) && go vet ./... && "$(CURDIR)/$(LINTER)" run ./...
+	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m ruff check --no-cache && "$(CURDIR)/$(PYTHON)" -m ruff format --no-cache --check
+	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m mypy --cache-dir "$(CURDIR)/$(BUILD)/mypy" .
 
 # AZUBI_BENCH_SKILLS names a folder of real skills, by its absolute path.
 bench:
@@ -41,3 +52,11 @@ $(DENDRITE):
 
 $(LINTER):
 	GOBIN="$(CURDIR)/$(@D)" go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(LINTER_VERSION)
+
+# The stamp is the last step, so an install that broke off is done again.
+$(PYTHON): $(BUILD)/venv/installed ;
+
+$(BUILD)/venv/installed: $(INTEROP)/requirements.txt
+	python3 -m venv "$(@D)"
+	"$(PYTHON)" -m pip install --quiet --disable-pip-version-check -r $<
+	touch "$@"

@@ -41,11 +41,30 @@ var (
 	ErrUndeliverable = errors.New("undeliverable")
 )
 
-// Previewer is an adapter that can show that an answer is on its way.
+// Previewer is an adapter that shows a growing answer without a message.
 type Previewer interface {
 	// Preview shows the answer so far, which is empty while there is none yet.
 	// It is called often, must not block, and needn't show every call.
 	Preview(ctx context.Context, partial Reply)
+}
+
+// Streamer is an adapter for a chat service. The bot streams an answer into a
+// message by editing it, and splits what is too long for one.
+type Streamer interface {
+	// Working shows that the bot is busy with an event, and returns some time
+	// after done has closed.
+	Working(ctx context.Context, channel, event string, done <-chan struct{})
+	// LongestText is how many bytes of Markdown make a good message at most.
+	LongestText() int
+}
+
+// Historian is an adapter that can look back.
+type Historian interface {
+	// Earlier returns what a message builds on, oldest first: the messages before
+	// it in its thread, and the one that it quotes. Of a long thread it returns the
+	// first and the latest, and whole is false. Of the bot's own messages it needs
+	// to return only one that starts the thread or is quoted.
+	Earlier(ctx context.Context, message Event) (earlier []Event, whole bool, err error)
 }
 
 // Downloader is an adapter whose attachments have to be fetched.

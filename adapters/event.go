@@ -9,6 +9,12 @@ const (
 	Reaction EventType = "reaction"
 	// Deletion removes the earlier event Target.
 	Deletion EventType = "deletion"
+	// Choice is a press on a button of the question or card Target.
+	Choice EventType = "choice"
+	// Joined says that the bot has come into a channel.
+	Joined EventType = "joined"
+	// Undecryptable stands for a message that may or may not have been for the bot.
+	Undecryptable EventType = "undecryptable"
 )
 
 // Event is something that a person did. It is stored as JSON.
@@ -28,21 +34,22 @@ type Event struct {
 	// AddressesOthers says that a message mentions someone else.
 	AddressesOthers bool `json:"addresses_others,omitempty"`
 
-	// File is attached to a message.
-	File File `json:"file,omitzero"`
+	Files []File `json:"files,omitempty"`
 
 	// Target is the message that was reacted to or quoted, or the event that was deleted.
 	Target  string `json:"target,omitempty"`
 	Emoji   string `json:"emoji,omitempty"`
 	Removed bool   `json:"removed,omitempty"`
+	// Yes says which button was pressed.
+	Yes bool `json:"yes,omitempty"`
 }
 
-// File is an attachment. It has its Text, or a Ref for a [Downloader].
+// File is an attachment. It has its Data, or a Ref for a [Downloader].
 type File struct {
 	Name string `json:"name"`
 	// Size is what the platform says, if it does.
 	Size int    `json:"size,omitempty"`
-	Text string `json:"text,omitempty"`
+	Data []byte `json:"data,omitempty"`
 	Ref  string `json:"ref,omitempty"`
 }
 
@@ -72,4 +79,7 @@ type Channel struct {
 	Kind ChannelKind `json:"kind"`
 	// Outsiders says that people who aren't members can read along.
 	Outsiders bool `json:"outsiders,omitempty"`
+	// Settled says that a private channel is meant to be, so the bot doesn't ask
+	// whether it should teach the team.
+	Settled bool `json:"settled,omitempty"`
 }

@@ -1,5 +1,10 @@
 package adapters
 
+import (
+	"strings"
+	"time"
+)
+
 // ReplyKind tells what a reply is, and so what reactions to it mean.
 type ReplyKind string
 
@@ -27,8 +32,32 @@ type Reply struct {
 	Text string `json:"text"`
 	// Skills names what an answer relied on.
 	Skills []string `json:"skills,omitempty"`
+	// Remark is plain text about how an answer came about.
+	Remark string `json:"remark,omitempty"`
+	// Yes and No label the buttons of a question or card.
+	Yes string `json:"yes,omitempty"`
+	No  string `json:"no,omitempty"`
 	// Proposal is the id of a card's proposal.
 	Proposal string `json:"proposal,omitempty"`
 	// Replaces makes the reply an edit of the bot's message with that id.
 	Replaces string `json:"replaces,omitempty"`
+	// Partial marks an answer that is still being written. An adapter may refuse
+	// such an edit to keep within its rate limits.
+	Partial bool `json:"partial,omitempty"`
+	// Stored is when the reply was made. Again says that an earlier attempt to
+	// send it may have got through.
+	Stored time.Time `json:"stored"`
+	Again  bool      `json:"-"`
+}
+
+// Footer is the plain text to show quietly below the reply. It may be empty.
+func (r Reply) Footer() string {
+	var parts []string
+	if len(r.Skills) > 0 {
+		parts = append(parts, "Skills: "+strings.Join(r.Skills, ", "))
+	}
+	if r.Remark != "" {
+		parts = append(parts, r.Remark)
+	}
+	return strings.Join(parts, " · ")
 }

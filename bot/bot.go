@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -17,15 +18,18 @@ import (
 	"azubi/adapters/llm"
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/cards"
+	"azubi/bot/internal/channels"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/lanes"
 	"azubi/bot/internal/learning"
+	"azubi/bot/internal/material"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/questions"
 	"azubi/bot/internal/tools"
 	"azubi/bot/internal/upkeep"
+	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
@@ -43,8 +47,10 @@ type Config struct {
 	Model   *llm.Client
 	// ContextTokens is the size of the model's context. The default is 32,768.
 	ContextTokens int
-	// Languages are those in which the team asks, by name.
+	// Languages are those in which the team asks, by name. The first is the
+	// one that the bot speaks when nobody in particular has asked.
 	Languages []string
+	Emoji     Emoji
 	// Jobs gets the handlers of the bot's own background work.
 	Jobs *jobs.Runner
 	// DreamJob is the kind of job that !dream queues.
@@ -59,6 +65,8 @@ type Platform struct {
 	// ReviewChannel gets the team's cards. It may be empty.
 	ReviewChannel     string
 	Admins, Reviewers []string
+	// Local marks a platform that is no reason to keep running when all others have failed.
+	Local bool
 }
 
 // Bot is the chat bot.
@@ -67,6 +75,8 @@ type Bot struct {
 	library   *skills.Library
 	log       *slog.Logger
 	platforms map[string]Platform
+	emoji     Emoji
+	language  wording.Language
 
 	queues    *lanes.Group
 	live      *liveWork
@@ -76,11 +86,14 @@ type Bot struct {
 	questions *questions.Desk
 	board     *cards.Board
 	editor    *learning.Editor
+	scopes    *channels.Scopes
+	gatherer  *material.Gatherer
 }
 
 // New returns a bot that does nothing until it is run.
 func New(config Config) *Bot {
 	b := &Bot{db: config.DB, library: config.Library, log: config.Log, platforms: map[string]Platform{}, live: newLiveWork()}
+	b.emoji, b.language = config.Emoji.plain(), wording.Named(cmp.Or(config.Languages...))
 	senders := map[string]adapters.Adapter{}
 	var reviewChannels []origin.Place
 	for _, platform := range config.Platforms {
@@ -95,9 +108,11 @@ func New(config Config) *Bot {
 	b.queues = lanes.New(b.workOff)
 	b.outbox = outbox.New(b.db, b.log, senders)
 	b.questions = questions.NewDesk(b.db, b.outbox)
-	b.board = cards.NewBoard(b.db, b.library, b.questions, reviewChannels)
+	b.board = cards.NewBoard(b.db, b.library, b.questions, reviewChannels, b.language)
+	b.scopes = channels.NewScopes(b.questions)
+	b.gatherer = &material.Gatherer{DB: b.db, Model: config.Model, Budget: budget, Purpose: TurnPurpose, Log: b.log}
 	b.editor = learning.NewEditor(b.library, b.questions)
-	b.commands = &commands.Set{Library: b.library, Editor: b.editor, Board: b.board, DreamJob: config.DreamJob, Stop: b.stop}
+	b.commands = &commands.Set{Library: b.library, Editor: b.editor, Board: b.board, Scopes: b.scopes, DreamJob: config.DreamJob, Stop: b.stop}
 	b.agent = &agent.Agent{
 		DB: b.db, Library: b.library, Model: config.Model, Tools: tools.NewBox(b.library, b.editor, budget),
 		Outbox: b.outbox, Budget: budget, Log: b.log,
@@ -108,8 +123,8 @@ func New(config Config) *Bot {
 	return b
 }
 
-// Run serves the platforms until ctx ends or one of them fails for good. Turns
-// that are under way then stay stored, and go on at the next Run.
+// Run serves the platforms until ctx ends, or all that aren't local have failed
+// for good. Turns that are under way then stay stored, and go on at the next Run.
 func (b *Bot) Run(ctx context.Context) error {
 	group, ctx := errgroup.WithContext(ctx)
 	defer b.outbox.Start(ctx)()
@@ -131,11 +146,22 @@ func (b *Bot) Run(ctx context.Context) error {
 		}
 		return err
 	})
+	var remote atomic.Int32
+	for _, platform := range b.platforms {
+		if !platform.Local {
+			remote.Add(1)
+		}
+	}
 	for name, platform := range b.platforms {
 		group.Go(func() error {
-			if err := platform.Adapter.Run(ctx, b.link(ctx, name)); err != nil {
+			err := platform.Adapter.Run(ctx, b.link(ctx, name))
+			if err == nil {
+				return nil
+			}
+			if platform.Local || remote.Add(-1) == 0 {
 				return fmt.Errorf("%s: %w", name, err)
 			}
+			b.log.Error(name+": stopped until the next start; the other platforms go on", "error", err)
 			return nil
 		})
 	}

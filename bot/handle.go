@@ -2,16 +2,14 @@ package bot
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"runtime/debug"
 	"slices"
-	"strings"
 
 	"azubi/adapters"
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/origin"
-	"azubi/bot/internal/questions"
 	"azubi/bot/internal/wording"
 	"azubi/skills/access"
 	"azubi/storage"
@@ -19,7 +17,7 @@ import (
 
 // handle gives an inbox entry its effect. All but a turn takes one transaction.
 func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
-	ctx, end := b.live.stoppable(ctx, key)
+	turnCtx, end := b.live.stoppable(ctx, key)
 	defer end()
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -28,18 +26,26 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 		}
 	}()
 
-	file, err := b.fetchFile(ctx, e)
-	if err != nil {
-		return err
+	from, requested := b.originOf(e), b.meaningOf(e) == request
+	var prepared preparation
+	if requested {
+		defer b.outbox.Working(ctx, from)()
+	}
+	if requested && e.Turn.Run == 0 && !e.Stopped {
+		if prepared, err = b.prepare(turnCtx, from, e.Event); err != nil {
+			return err
+		}
 	}
 	err = b.db.Update(func(tx *storage.Tx) error {
 		// A stop may have marked the entry since it was read.
 		if e, _ = inbox.Get(tx, key); e.Turn.Run != 0 {
 			return nil // a restart came in between
 		}
-		from := b.originOf(e)
 		access.Meet(tx, from.Actor.ID, e.Event.Sender.Name)
-		if e.Turn = b.act(tx, from, e, file); e.Turn.Run == 0 {
+		if !e.Stopped {
+			e.Turn = b.act(tx, from, e, prepared)
+		}
+		if e.Turn.Run == 0 {
 			b.finish(tx, key, from)
 		} else {
 			inbox.Put(tx, key, e)
@@ -52,57 +58,58 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 	if e.Stopped {
 		b.live.stop(key)
 	}
-	from := b.originOf(e)
-	return b.agent.Complete(ctx, from, e.Turn, func(tx *storage.Tx) { b.finish(tx, key, from) })
+	if !requested {
+		defer b.outbox.Working(ctx, from)()
+	}
+	return b.agent.Complete(turnCtx, from, e.Turn, func(tx *storage.Tx) { b.finish(tx, key, from) })
 }
 
 // act returns the turn that the event has started, or zero if it is dealt with.
-func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, file fetchedFile) agent.Turn {
+func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparation) (turn agent.Turn) {
 	notice := ""
-	switch meant := meaningOf(e.Event, e.Question != ""); meant {
+	switch meant := b.meaningOf(e); meant {
+	case request:
+		turn, notice = b.request(tx, from, e.Event, prepared)
 	case upvote, downvote:
-		return b.vote(tx, from, e.Event, meant)
+		turn = b.vote(tx, from, e.Event, meant)
 	case yes, no:
 		notice = b.answer(tx, e, meant == yes)
-	case attachment:
-		notice = b.takeFile(tx, from, file)
 	case command, stopCommand:
 		name, args, _ := commands.Parse(e.Event.Text)
 		notice = b.commands.Run(tx, from, name, args)
-	case request:
-		switch size, limit := len(e.Event.Text), b.agent.Budget.Message; {
-		case strings.TrimSpace(e.Event.Text) == "":
-			notice = wording.EmptyMessage
-		case size > limit:
-			notice = fmt.Sprintf(wording.MessageTooLong, size/1000+1, limit/1000)
-		default:
-			questions.MoveOn(tx, from.Place)
-			return b.agent.Begin(tx, from, e.Event.Text)
-		}
+	case deletion:
+		b.erase(tx, from.Platform, e.Event.Target)
+	case arrival:
+		b.outbox.Notify(tx, from, from.Say(wording.Introduction))
+		b.scopes.AskOnce(tx, from)
+	case undecryptable:
+		notice = from.Say(wording.Undecryptable)
 	case nothing:
 	}
 	if notice != "" {
 		b.outbox.Notify(tx, from, notice)
 	}
-	return agent.Turn{}
+	return turn
 }
 
-// answer returns what to say to someone who answered in words. A reaction gets
-// no reply: the question itself changes, or nothing happens.
+// answer returns what to say to someone who answered in words, or pressed a
+// button in vain. Otherwise the question itself changes, or nothing happens.
 func (b *Bot) answer(tx *storage.Tx, e entry, yes bool) string {
 	// The question is in plain sight already, so who reads along doesn't matter.
 	e.Place.Channel.Outsiders = false
-	verdict, err := b.questions.Answer(tx, b.originOf(e), e.Question, yes, "")
+	from := b.originOf(e)
+	verdict, err := b.questions.Answer(tx, from, e.Question, yes, "")
 	switch {
-	case e.Event.Type == adapters.Reaction:
+	case e.Event.Type == adapters.Reaction || e.Event.Type == adapters.Choice && !errors.Is(err, access.ErrDenied):
 		return ""
 	case err != nil:
-		return wording.Refuse(err)
+		return from.Refuse(err)
 	}
 	return verdict
 }
 
 func (b *Bot) finish(tx *storage.Tx, key string, from origin.Origin) {
+	b.outbox.Abandon(tx, from)
 	b.questions.Release(tx, from)
 	inbox.Delete(tx, key)
 	tx.OnCommit(func() { b.live.release(key) })
@@ -112,8 +119,9 @@ func (b *Bot) finish(tx *storage.Tx, key string, from origin.Origin) {
 func (b *Bot) park(tx *storage.Tx, key string) {
 	if e, ok := inbox.Get(tx, key); ok {
 		parked.Put(tx, key, e)
-		b.outbox.Notify(tx, b.originOf(e), wording.Broken)
-		b.finish(tx, key, b.originOf(e))
+		from := b.originOf(e)
+		b.outbox.Notify(tx, from, from.Say(wording.Broken))
+		b.finish(tx, key, from)
 	}
 }
 
@@ -128,5 +136,7 @@ func (b *Bot) originOf(e entry) origin.Origin {
 	case sender.Member:
 		role = access.Member
 	}
-	return origin.Of(e.Place, e.Event.ID, access.User(e.Place.Platform, sender.ID), role)
+	from := origin.Of(e.Place, e.Event.ID, access.User(e.Place.Platform, sender.ID), role)
+	from.Language = e.Language
+	return from
 }

@@ -11,6 +11,7 @@ import (
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
+	"azubi/bot/internal/wording"
 	"azubi/storage"
 )
 
@@ -19,7 +20,8 @@ type entry struct {
 	Event adapters.Event `json:"event"`
 	Place origin.Place   `json:"place"`
 	// Question is the one that was open when the event came. A yes can't be meant for a later one.
-	Question string `json:"question,omitempty"`
+	Question string           `json:"question,omitempty"`
+	Language wording.Language `json:"language"`
 	// Turn is set once the event has started one.
 	Turn    agent.Turn `json:"turn,omitzero"`
 	Stopped bool       `json:"stopped,omitempty"`
@@ -29,9 +31,10 @@ type entry struct {
 type receipt struct {
 	Entry string    `json:"entry"`
 	At    time.Time `json:"at"`
-	// Target and Emoji are a reaction's, for platforms that take one back by deleting it.
-	Target string `json:"target,omitempty"`
-	Emoji  string `json:"emoji,omitempty"`
+	// These are a reaction's, for platforms that take one back by deleting it.
+	Sender adapters.Person `json:"sender,omitzero"`
+	Target string          `json:"target,omitempty"`
+	Emoji  string          `json:"emoji,omitempty"`
 }
 
 const (
@@ -59,8 +62,8 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 	}
 	// Most talk in a channel isn't for the bot, and shouldn't cost a write.
 	wanted, err := storage.Read(b.db, func(tx *storage.Tx) bool {
-		_, _, ok := route(tx, platform, event)
-		return ok
+		e, _, ok := b.route(tx, platform, event)
+		return ok || overheard(tx, e)
 	})
 	if err != nil || !wanted {
 		return nil, err
@@ -75,17 +78,27 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 			}
 			return nil
 		}
-		e, kind, ok := route(tx, platform, event)
-		if !ok {
+		e, queue, ok := b.route(tx, platform, event)
+		taken := receipt{At: tx.Now()}
+		switch {
+		case !ok && overheard(tx, e):
+			ownThreads.Put(tx, e.Place.Key(), false)
+			receipts.Put(tx, receiptKey, taken) // or it would be answered if it came again once the bot listens
 			return nil
+		case !ok:
+			return nil
+		case event.Type == adapters.Message:
+			listen(tx, e)
+		case event.Type == adapters.Deletion:
+			b.withdraw(tx, platform, event.Target)
+		case event.Type == adapters.Reaction:
+			taken.Sender, taken.Target, taken.Emoji = adapters.Person{ID: event.Sender.ID, Member: event.Sender.Member}, event.Target, event.Emoji
 		}
-		if event.Type == adapters.Message && e.Place.Thread == event.ID {
-			ownThreads.Put(tx, e.Place.Key(), true)
-		}
-		queue := queueOf(e.Place, kind)
+		e.Language = b.languageOf(tx, e)
 		key := queue + storage.Ordinal(inbox.NextID(tx))
+		taken.Entry = key
 		inbox.Put(tx, key, e)
-		receipts.Put(tx, receiptKey, receipt{Entry: key, At: tx.Now(), Target: event.Target, Emoji: event.Emoji})
+		receipts.Put(tx, receiptKey, taken)
 		handled = b.live.await(key)
 		tx.OnCommit(func() { b.queues.Wake(queue) })
 		return nil
@@ -154,13 +167,20 @@ func (b *Bot) stop(tx *storage.Tx, from origin.Origin) (stopped bool) {
 		if numberOf(key) > numberOf(own.Entry) {
 			break
 		}
-		if e.Turn.Run != 0 || meaningOf(e.Event, false) == request {
-			e.Stopped, stopped = true, true
-			inbox.Put(tx, key, e)
-			tx.OnCommit(func() { b.live.stop(key) })
-		}
+		stopped = b.stopEntry(tx, key, e) || stopped
 	}
 	return stopped
+}
+
+// stopEntry reports whether the entry had a turn to cancel, running or still to come.
+func (b *Bot) stopEntry(tx *storage.Tx, key string, e entry) bool {
+	if e.Turn.Run == 0 && b.meaningOf(e) != request {
+		return false
+	}
+	e.Stopped = true
+	inbox.Put(tx, key, e)
+	tx.OnCommit(func() { b.live.stop(key) })
+	return true
 }
 
 func numberOf(key string) string { return key[strings.LastIndexByte(key, 0)+1:] }

@@ -1,8 +1,10 @@
 package bot
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"azubi/adapters"
 	"azubi/bot/internal/commands"
@@ -14,62 +16,71 @@ type meaning int
 const (
 	nothing meaning = iota
 	request
-	attachment
 	command
 	stopCommand
 	yes
 	no
 	upvote
 	downvote
+	deletion
+	arrival
+	undecryptable
 )
 
-var (
-	votes   = map[string]meaning{"👍": upvote, "+1": upvote, "thumbsup": upvote, "👎": downvote, "-1": downvote, "thumbsdown": downvote}
-	choices = map[string]meaning{"✅": yes, "✔": yes, "☑": yes, "white_check_mark": yes, "❌": no, "✖": no, "❎": no, "x": no}
-	replies = map[string]meaning{
-		"yes": yes, "y": yes, "yes please": yes, "approve": yes, "ja": yes, "ja bitte": yes, "✅": yes,
-		"no": no, "n": no, "no thanks": no, "reject": no, "nein": no, "nein danke": no, "❌": no,
-	}
-)
+var replies = map[string]meaning{
+	"yes": yes, "y": yes, "yes please": yes, "approve": yes, "ja": yes, "ja bitte": yes,
+	"no": no, "n": no, "no thanks": no, "reject": no, "nein": no, "nein danke": no,
+}
 
 // meaningOf reads an event. Asked says that it responds to a question or a card.
-func meaningOf(event adapters.Event, asked bool) meaning {
-	if event.Type == adapters.Reaction {
+func (e Emoji) meaningOf(event adapters.Event, asked bool) meaning {
+	switch event.Type {
+	case adapters.Message:
+		return e.meaningOfMessage(event, asked)
+	case adapters.Reaction:
 		if !asked {
-			return votes[plainEmoji(event.Emoji)]
+			return e.vote(plainEmoji(event.Emoji))
 		}
-		if event.Removed {
-			return nothing // a decision stands
+		if !event.Removed { // a decision stands
+			return e.choice(plainEmoji(event.Emoji))
 		}
-		return choices[plainEmoji(event.Emoji)]
+	case adapters.Choice:
+		if asked && event.Yes {
+			return yes
+		} else if asked {
+			return no
+		}
+	case adapters.Deletion:
+		return deletion
+	case adapters.Joined:
+		return arrival
+	case adapters.Undecryptable:
+		return undecryptable
 	}
-	if event.File.Name != "" {
-		return attachment
+	return nothing
+}
+
+func (e Emoji) meaningOfMessage(message adapters.Event, asked bool) meaning {
+	if len(message.Files) > 0 {
+		return request
 	}
-	if name, _, ok := commands.Parse(event.Text); ok {
+	if name, _, ok := commands.Parse(message.Text); ok {
 		if name == commands.Stop {
 			return stopCommand
 		}
 		return command
 	}
 	if asked {
-		words := strings.FieldsFunc(strings.ToLower(plainEmoji(event.Text)), func(r rune) bool {
+		words := strings.Join(strings.FieldsFunc(strings.ToLower(message.Text), func(r rune) bool {
 			return unicode.IsSpace(r) || strings.ContainsRune(".,!", r)
-		})
-		if reply := replies[strings.Join(words, " ")]; reply != nothing {
+		}), " ")
+		if reply := replies[words]; reply != nothing {
 			return reply
+		}
+		// A typed name has its colons. A bare "x" is just a letter.
+		if first, _ := utf8.DecodeRuneInString(words); !unicode.IsLetter(first) {
+			return cmp.Or(e.choice(plainEmoji(words)), request)
 		}
 	}
 	return request
-}
-
-// plainEmoji drops skin tones, variation selectors and the colons around a name.
-func plainEmoji(emoji string) string {
-	emoji, _, _ = strings.Cut(emoji, "::skin-tone-")
-	return strings.Map(func(r rune) rune {
-		if unicode.Is(unicode.Variation_Selector, r) || '🏻' <= r && r <= '🏿' {
-			return -1
-		}
-		return r
-	}, strings.Trim(emoji, ": "))
 }

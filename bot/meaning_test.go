@@ -21,6 +21,14 @@ func TestWhatAnEventMeans(t *testing.T) {
 		{says(" !STOP"), stopCommand, stopCommand},
 		{says("!learn a: b\nc"), command, command},
 		{says("!!! it is down"), request, request},
+		{says(":white_check_mark:"), request, yes},
+		{says("❌"), request, no},
+		{says("x"), request, request},
+		{adapters.Event{Type: adapters.Choice, Yes: true}, nothing, yes},
+		{reacts("thumbsup"), upvote, nothing},
+		{reacts("thumbsdown::skin-tone-6"), downvote, nothing},
+		{reacts("heavy_check_mark"), nothing, yes},
+		{reacts("x"), nothing, no},
 		{reacts("👍🏿"), upvote, nothing},
 		{reacts("+1::skin-tone-3"), upvote, nothing},
 		{reacts("👎\ufe0f"), downvote, nothing},
@@ -28,7 +36,7 @@ func TestWhatAnEventMeans(t *testing.T) {
 		{reacts("❌"), nothing, no},
 		{adapters.Event{Type: adapters.Reaction, Emoji: "✅", Removed: true}, nothing, nothing},
 	} {
-		require.Equal(t, c.plain, meaningOf(c.event, false), "%+v", c.event)
-		require.Equal(t, c.asked, meaningOf(c.event, true), "%+v", c.event)
+		require.Equal(t, c.plain, Emoji{}.plain().meaningOf(c.event, false), "%+v", c.event)
+		require.Equal(t, c.asked, Emoji{}.plain().meaningOf(c.event, true), "%+v", c.event)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 
 	"azubi/adapters"
+	"azubi/bot/internal/channels"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
@@ -12,39 +13,63 @@ import (
 	"azubi/storage"
 )
 
-// ownThreads marks the threads that began with a message to the bot. In those, it needs no mention.
+// ownThreads has the threads that began with a message to the bot. In those it
+// needs no mention, except after someone has turned to a colleague; then the
+// value is false until the bot is spoken to again.
 const ownThreads storage.Table[bool] = "inbox.threads"
 
-// route decides whether an event is for the bot, and into which queue of which place it goes.
-func route(tx *storage.Tx, platform string, event adapters.Event) (e entry, queue string, ok bool) {
+// route decides whether an event is for the bot, and into which queue it goes.
+func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e entry, queue string, ok bool) {
 	if event.Type == adapters.Deletion {
 		deleted, _ := receipts.Get(tx, storage.Key(platform, event.Target))
-		event.Type, event.Target, event.Emoji, event.Removed = adapters.Reaction, deleted.Target, deleted.Emoji, true
+		if deleted.Emoji == "" {
+			return routeDeletion(tx, platform, event)
+		}
+		// Whoever deleted the reaction, it is its sender's vote that goes.
+		event.Type, event.Sender, event.Target, event.Emoji, event.Removed = adapters.Reaction, deleted.Sender, deleted.Target, deleted.Emoji, true
 	}
 	post, toPost := outbox.Lookup(tx, platform, event.Target)
-	e = entry{Event: event, Place: placeOf(platform, event, post)}
+	e = entry{Event: event, Place: placeOf(tx, platform, event, post)}
 	e.Question = questionFor(tx, e)
+	queue = queueOf(e.Place, ordinary)
 
-	switch meaningOf(event, e.Question != "") {
+	switch b.meaningOf(e) {
 	case nothing:
 		return e, "", false
 	case yes, no, stopCommand:
-		return e, express, true
+		return e, queueOf(e.Place, express), true
 	case upvote, downvote:
-		return e, ordinary, post.Run != 0
+		return e, queue, post.Run != 0
+	case arrival, undecryptable, deletion:
+		return e, queue, true
 	case command:
 		if name, _, _ := commands.Parse(event.Text); commands.Known(name) {
-			return e, ordinary, true
+			return e, queue, true
 		}
-	case request, attachment:
+	case request:
 	}
-	unprompted := toPost || ownThreads.Has(tx, e.Place.Key()) && !event.AddressesOthers
-	return e, ordinary, event.Addressed || event.Channel.Kind == adapters.Direct || unprompted
+	listening, _ := ownThreads.Get(tx, e.Place.Key())
+	return e, queue, event.Addressed || event.Channel.Kind == adapters.Direct || (toPost || listening) && !event.AddressesOthers
+}
+
+func (b *Bot) meaningOf(e entry) meaning { return b.emoji.meaningOf(e.Event, e.Question != "") }
+
+// overheard reports whether an event that isn't for the bot is a message in one of its threads.
+func overheard(tx *storage.Tx, e entry) bool {
+	return e.Event.Type == adapters.Message && ownThreads.Has(tx, e.Place.Key())
+}
+
+// listen notes that a message was for the bot.
+func listen(tx *storage.Tx, e entry) {
+	listening, own := ownThreads.Get(tx, e.Place.Key())
+	if !listening && (own || e.Place.Thread == e.Event.ID) {
+		ownThreads.Put(tx, e.Place.Key(), true)
+	}
 }
 
 // placeOf is where the response to an event belongs. The post is the bot's
 // message that the event refers to, or zero.
-func placeOf(platform string, event adapters.Event, post outbox.Post) origin.Place {
+func placeOf(tx *storage.Tx, platform string, event adapters.Event, post outbox.Post) origin.Place {
 	place := origin.Place{Platform: platform, Channel: cmp.Or(event.Channel, post.Place.Channel), Thread: event.Thread}
 	if place.Channel.ID == post.Place.Channel.ID {
 		place.Thread = cmp.Or(place.Thread, post.Place.Thread)
@@ -54,15 +79,23 @@ func placeOf(platform string, event adapters.Event, post outbox.Post) origin.Pla
 	} else if event.Type == adapters.Message {
 		place.Thread = cmp.Or(place.Thread, event.ID)
 	}
-	return place
+	resolved := channels.Resolve(tx, place)
+	if event.Type != adapters.Message && resolved.Closed && post.Place.Channel.Kind == adapters.Private {
+		resolved.Channel.Kind = adapters.Private // a vote stays with its answer, which is from before the channel taught the team
+	}
+	return resolved
 }
 
 // questionFor returns the id of the question that an event responds to: the one
 // that it reacts to or quotes, the one that heads its thread, or the last one asked.
 func questionFor(tx *storage.Tx, e entry) string {
-	if post, ok := outbox.Lookup(tx, e.Place.Platform, e.Event.Target); ok || e.Event.Type == adapters.Reaction {
+	if post, ok := outbox.Lookup(tx, e.Place.Platform, e.Event.Target); ok || e.Event.Type != adapters.Message {
 		return post.Question
 	}
-	root, _ := outbox.Lookup(tx, e.Place.Platform, e.Event.Thread)
-	return cmp.Or(questions.Latest(tx, e.Place), root.Question)
+	place := e.Place
+	if e.Event.Thread == "" && e.Event.Addressed {
+		place.Thread = "" // a mention can answer what was asked outside the threads
+	}
+	root, _ := outbox.Lookup(tx, place.Platform, e.Event.Thread)
+	return cmp.Or(questions.Latest(tx, place), root.Question)
 }

@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/skills/internal/skillmd"
 	"azubi/storage"
 )
@@ -81,9 +82,9 @@ func (*Library) DraftOf(tx *storage.Tx, actor access.Actor, fileName string, mar
 	case !skillFileName.MatchString(fileName) && parsed.Name == "":
 		return Edit{}, ErrNoSkill
 	case err != nil:
-		return Edit{}, fmt.Errorf("%s, %w", fileName, err)
+		return Edit{}, refusal.New("%s, %w", fileName, err)
 	case parsed.Name == "":
-		return Edit{}, fmt.Errorf("%s needs a line like `name: release-post` in its front matter", fileName)
+		return Edit{}, refusal.New("%s needs a line like `name: release-post` in its front matter", fileName)
 	}
 	edit := Edit{Op: Create, Name: parsed.Name, State: Draft}
 	if header, ok := namesake(tx, Header{Kind: Skill, Name: parsed.Name, Scope: actor.Scope, Owner: actor.ID, Unpublished: true}); ok {
@@ -105,7 +106,7 @@ func (*Library) Export(tx *storage.Tx, doc Document) Bundle {
 
 func (b Bundle) content() (Content, error) {
 	if len(b.Markdown) > LargestSkill {
-		return Content{}, fmt.Errorf("a %s can have at most %d MiB", FileName, LargestSkill>>20)
+		return Content{}, refusal.New("a %s can have at most %d MiB", FileName, LargestSkill>>20)
 	}
 	parsed, err := skillmd.Parse(b.Markdown)
 	if err != nil {
@@ -118,7 +119,7 @@ func (b Bundle) content() (Content, error) {
 		content.Files = append(content.Files, File{Path: file.Path, Hash: hash(file.Data), Executable: file.Executable})
 	}
 	if size > LargestBundle {
-		return Content{}, fmt.Errorf("a skill can bundle at most %d MiB of files", LargestBundle>>20)
+		return Content{}, refusal.New("a skill can bundle at most %d MiB of files", LargestBundle>>20)
 	}
 	sortFiles(content.Files)
 	return content, nil

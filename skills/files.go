@@ -10,6 +10,7 @@ import (
 	"strings"
 	"unicode"
 
+	"azubi/skills/internal/refusal"
 	"azubi/storage"
 )
 
@@ -40,7 +41,7 @@ func (*Library) ReadFile(tx *storage.Tx, doc Document, name string) ([]byte, err
 			return slices.Clone(contents.Get(tx, file.Hash)), nil
 		}
 	}
-	return nil, notFound(fmt.Sprintf("%s has no file %q", doc.Name, name))
+	return nil, refusal.Of(ErrNotFound, "%s has no file %q", doc.Name, name)
 }
 
 func hash(data []byte) string {
@@ -50,7 +51,7 @@ func hash(data []byte) string {
 
 func checkFiles(files []File) error {
 	if len(files) > MostFiles {
-		return fmt.Errorf("a skill can bundle at most %d files", MostFiles)
+		return refusal.New("a skill can bundle at most %d files", MostFiles)
 	}
 	for _, file := range files {
 		reserved := slices.ContainsFunc(strings.Split(file.Path, "/"), func(part string) bool {
@@ -58,7 +59,7 @@ func checkFiles(files []File) error {
 		})
 		odd := strings.ContainsFunc(file.Path, func(r rune) bool { return r == '\\' || unicode.IsControl(r) })
 		if reserved || odd || file.Path == "." || !fs.ValidPath(file.Path) {
-			return fmt.Errorf("a bundled file can't be called %q", file.Path)
+			return refusal.New("a bundled file can't be called %q", file.Path)
 		}
 	}
 	return nil

@@ -8,6 +8,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/storage"
 )
 
@@ -26,11 +27,11 @@ func (l *Library) History(tx *storage.Tx, audience access.Audience, id ID) []Rev
 func (l *Library) Revision(tx *storage.Tx, audience access.Audience, id ID, number int) (Revision, error) {
 	header, ok := l.Header(tx, audience, id)
 	if !ok {
-		return Revision{}, notFound("that skill doesn't exist")
+		return Revision{}, refusal.Of(ErrNotFound, "that skill doesn't exist")
 	}
 	revision, ok := revisions.Get(tx, revisionKey(id, number))
 	if !ok {
-		return Revision{}, notFound(fmt.Sprintf("%s has revisions 1 to %d", header.Name, header.Revision))
+		return Revision{}, refusal.Of(ErrNotFound, "%s has revisions 1 to %d", header.Name, header.Revision)
 	}
 	return revision, nil
 }
@@ -74,7 +75,7 @@ func (l *Library) Inverse(tx *storage.Tx, audience access.Audience, change uint6
 	for _, written := range applied.Written {
 		now, ok := l.Get(tx, audience, written.ID)
 		if !ok {
-			return nil, notFound("that change can't be seen from here")
+			return nil, refusal.Of(ErrNotFound, "that change can't be seen from here")
 		}
 		step, err := l.Compare(tx, audience, now.Header, 0, written.Revision)
 		if err != nil {
@@ -105,7 +106,7 @@ func (s Step) inverse(now Document) ([]Edit, error) {
 	}
 	if s.Before.authored() != s.After.authored() {
 		if now.authored() != s.After.authored() {
-			return nil, fmt.Errorf("%s was rewritten since, and is at revision %d: %w", now.Name, now.Revision, ErrStale)
+			return nil, refusal.New("%s was rewritten since, and is at revision %d: %w", now.Name, now.Revision, ErrStale)
 		}
 		edits = append(edits, now.revertTo(s.Before))
 	}

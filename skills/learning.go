@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/skills/internal/skillmd"
 	"azubi/storage"
 	"azubi/storage/jobs"
@@ -102,7 +103,7 @@ func cleanRule(rule string) (string, error) {
 		return "", errors.New("a rule needs some words")
 	}
 	if n := utf8.RuneCountInString(rule); n > longestRule {
-		return "", fmt.Errorf("a rule can have %d characters and this one has %d; teach it in parts", longestRule, n)
+		return "", refusal.New("a rule can have %d characters and this one has %d; teach it in parts", longestRule, n)
 	}
 	return rule, nil
 }
@@ -119,11 +120,11 @@ func (p *plan) learn(doc *Document, rule string) error {
 	}
 	switch {
 	case doc.State == Archived:
-		return fmt.Errorf("%s is archived; restore it first", doc.Name)
+		return refusal.New("%s is archived; restore it first", doc.Name)
 	case slices.ContainsFunc(known, func(item string) bool { return gist(item) == gist(rule) }):
-		return fmt.Errorf("%s has that rule already, to the word, so %w; reword it if you mean something else", doc.Name, ErrUnchanged)
+		return refusal.New("%s has that rule already, to the word, so %w; reword it if you mean something else", doc.Name, ErrUnchanged)
 	case doc.ruleBytes()+len(rule) > RuleBudget:
-		return fmt.Errorf("%s has no room for more rules; they have to be condensed, or one unlearned", doc.Name)
+		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", doc.Name)
 	}
 	learning := Learning{
 		ID: strings.ToLower(rand.Text()[:6]), Rule: rule,
@@ -200,7 +201,7 @@ func (d *Document) learning(id string) *Learning {
 func (d *Document) withdraw(id string) (*Learning, error) {
 	learning := d.learning(id)
 	if learning == nil {
-		return nil, notFound(fmt.Sprintf("%s has no learning %s", d.Name, id))
+		return nil, refusal.Of(ErrNotFound, "%s has no learning %s", d.Name, id)
 	}
 	text := learning.Text()
 	d.Body = skillmd.Rules.Remove(d.Body, text)

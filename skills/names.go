@@ -2,7 +2,6 @@ package skills
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -11,6 +10,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/storage"
 )
 
@@ -18,11 +18,6 @@ const longestName = 200
 
 // ErrNotFound means that the audience can see nothing by that name or id.
 var ErrNotFound = errors.New("not found")
-
-type notFound string
-
-func (n notFound) Error() string      { return string(n) }
-func (notFound) Is(target error) bool { return target == ErrNotFound }
 
 // names is keyed by kind, last part, whole name and scope, so that one scan
 // finds a name by either spelling.
@@ -81,7 +76,7 @@ func (l *Library) FindOriginal(tx *storage.Tx, audience access.Audience, name st
 	found = prefer(found, func(h Header) bool { return !h.Unpublished })
 	switch len(found) {
 	case 0:
-		return Document{}, notFound(fmt.Sprintf("there is no skill called %q", name))
+		return Document{}, refusal.Of(ErrNotFound, "there is no skill called %q", name)
 	case 1:
 		return latest(tx, found[0]), nil
 	}
@@ -89,7 +84,7 @@ func (l *Library) FindOriginal(tx *storage.Tx, audience access.Audience, name st
 	for _, header := range found {
 		choices = append(choices, header.Name)
 	}
-	return Document{}, fmt.Errorf("%q could be %s; use the whole name", name, strings.Join(choices, " or "))
+	return Document{}, refusal.New("%q could be %s; use the whole name", name, strings.Join(choices, " or "))
 }
 
 func prefer(found []Header, better func(Header) bool) []Header {
@@ -103,15 +98,15 @@ func prefer(found []Header, better func(Header) bool) []Header {
 // or be typed in a command.
 func checkName(name string) error {
 	if len(name) > longestName {
-		return fmt.Errorf("a name can have at most %d bytes", longestName)
+		return refusal.New("a name can have at most %d bytes", longestName)
 	}
 	if strings.ContainsFunc(name, func(r rune) bool { return !unicode.IsPrint(r) || r == unicode.ReplacementChar }) ||
 		strings.ContainsAny(name, "\\:,`<>\"|?*") {
-		return fmt.Errorf("the name %q can't hold control characters or any of \\ : , ` < > \" | ? *", name)
+		return refusal.New("the name %q can't hold control characters or any of \\ : , ` < > \" | ? *", name)
 	}
 	for part := range strings.SplitSeq(name, "/") {
 		if part == "" || part != strings.TrimSpace(part) || isDots(part) || strings.EqualFold(part, ".git") || part == "skills" || strings.EqualFold(part, FileName) {
-			return fmt.Errorf("the name %q has a part that can't be a skill's folder: %q", name, part)
+			return refusal.New("the name %q has a part that can't be a skill's folder: %q", name, part)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/skills/internal/skillmd"
 	"azubi/storage"
 )
@@ -91,7 +92,7 @@ func (p *plan) edit(edit Edit) error {
 	}
 	doc := &step.After
 	if action == access.Restructure && edit.Op != Condense && edit.Base != step.Before.Revision {
-		return fmt.Errorf("%s: %w", doc.Name, ErrStale)
+		return refusal.New("%s: %w", doc.Name, ErrStale)
 	}
 	switch edit.Op {
 	case Revise:
@@ -126,7 +127,7 @@ func (p *plan) edit(edit Edit) error {
 func (p *plan) open(id ID, action access.Action, staysDraft bool) (*Step, error) {
 	header, ok := headers.Get(p.tx, id.key())
 	if !ok {
-		return nil, notFound("that skill doesn't exist")
+		return nil, refusal.Of(ErrNotFound, "that skill doesn't exist")
 	}
 	if header.Unpublished && staysDraft {
 		action = access.Draft
@@ -171,7 +172,7 @@ func (p *plan) create(edit Edit) error {
 func (p *plan) checkFree(h Header) error {
 	other, taken := namesake(p.tx, h)
 	if taken && other.ID != h.ID || slices.ContainsFunc(p.steps, func(s *Step) bool { return s.After.ID == 0 && s.After.nameKey() == h.nameKey() }) {
-		return fmt.Errorf("there is a skill called %s already", h.Name)
+		return refusal.New("there is a skill called %s already", h.Name)
 	}
 	return nil
 }
@@ -224,13 +225,13 @@ func (s *Step) idle() bool {
 func checkContent(doc Document) error {
 	switch {
 	case doc.Description == "":
-		return fmt.Errorf("%s needs a description", doc.Name)
+		return refusal.New("%s needs a description", doc.Name)
 	case len(doc.Description) > longestDescription:
-		return fmt.Errorf("the description of %s has more than %d KiB", doc.Name, longestDescription>>10)
+		return refusal.New("the description of %s has more than %d KiB", doc.Name, longestDescription>>10)
 	case len(doc.Body)+len(doc.FrontMatter) > LargestSkill:
-		return fmt.Errorf("%s has more than %d MiB", doc.Name, LargestSkill>>20)
+		return refusal.New("%s has more than %d MiB", doc.Name, LargestSkill>>20)
 	case strings.ContainsRune(doc.Body, 0):
-		return fmt.Errorf("%s holds a NUL character", doc.Name)
+		return refusal.New("%s holds a NUL character", doc.Name)
 	}
 	return checkFiles(doc.Files)
 }

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -24,6 +25,8 @@ type Config struct {
 	Patience time.Duration
 	// Parallel is how many calls may run at once. The default is 16.
 	Parallel int
+	// NoImages says that the model takes none, for a server that would drop them silently.
+	NoImages bool
 	// Admit may refuse a call before it is made, and Record hears what each one cost.
 	Admit  func(Account) error
 	Record func(Spending)
@@ -61,6 +64,8 @@ type Message struct {
 	Calls []Call `json:"calls,omitempty"`
 	// CallID says which call a tool result answers.
 	CallID string `json:"call_id,omitempty"`
+	// Images are PNG, JPEG, GIF or WebP files. They aren't stored with the message.
+	Images [][]byte `json:"-"`
 }
 
 // Call is the model's wish to use a tool. Arguments needn't be valid JSON.
@@ -89,6 +94,10 @@ type Request struct {
 	OnText func(string)
 
 	format *Schema
+}
+
+func (r Request) hasImages() bool {
+	return slices.ContainsFunc(r.Messages, func(message Message) bool { return len(message.Images) > 0 })
 }
 
 // Response is a whole reply, with text or calls or both, and its cost in tokens.
@@ -133,6 +142,9 @@ func (c *Client) Chat(ctx context.Context, request Request) (Response, error) {
 	}
 	if !c.Configured() {
 		return Response{}, Failure{Cause: NotConfigured}
+	}
+	if c.config.NoImages && request.hasImages() {
+		return Response{}, Failure{Cause: Blind}
 	}
 	if c.config.Admit != nil {
 		if err := c.config.Admit(request.Account); err != nil {

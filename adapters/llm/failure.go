@@ -24,6 +24,7 @@ const (
 	Unknown       Cause = "the model's server doesn't know that model or address"
 	Rejected      Cause = "the model's server rejected the request"
 	TooLong       Cause = "this is more text than the model can take"
+	Blind         Cause = "the model doesn't take images"
 	CutOff        Cause = "the model's reply broke off"
 	Rambled       Cause = "the model's reply ran past its length limit"
 	Filtered      Cause = "the model's provider withheld the reply"
@@ -35,7 +36,7 @@ func (c Cause) passing() bool { return c == Unreachable || c == Overloaded || c 
 // Particular reports whether the cause can lie with this one request, so that
 // others may well succeed.
 func (c Cause) Particular() bool {
-	return slices.Contains([]Cause{Silent, Rejected, TooLong, Rambled, Filtered, Malformed}, c)
+	return slices.Contains([]Cause{Silent, Rejected, TooLong, Blind, Rambled, Filtered, Malformed}, c)
 }
 
 // Failure is a failed call.
@@ -54,6 +55,9 @@ func (f Failure) Error() string {
 
 // overflow matches how services say that a prompt is too long. They share no code for it.
 var overflow = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
+
+// aboutImages matches how services say that a model takes none. llama.cpp does so with status 500.
+var aboutImages = regexp.MustCompile(`(?i)image|vision|multimodal`)
 
 // classify names the cause of an error from the library, or else uses otherwise.
 func classify(err error, otherwise Cause) Failure {

@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
 	"net/url"
 	"strings"
 	"time"
@@ -27,7 +29,11 @@ func (c *Client) stream(ctx context.Context, request Request) (Response, error) 
 	silence := time.AfterFunc(c.config.Patience, func() { cancel(Failure{Cause: Silent}) })
 	defer silence.Stop()
 	fail := func(err error, otherwise Cause) error {
-		return cmp.Or[error](context.Cause(ctx), classify(err, otherwise))
+		failure := classify(err, otherwise)
+		if request.hasImages() && otherwise == Rejected && (failure.Cause == Rejected || aboutImages.MatchString(err.Error())) {
+			failure.Cause = Blind
+		}
+		return cmp.Or[error](context.Cause(ctx), failure)
 	}
 
 	stream, err := c.api.CreateChatCompletionStream(ctx, c.wireRequest(request))
@@ -65,6 +71,9 @@ func (c *Client) wireRequest(request Request) openai.ChatCompletionRequest {
 	}
 	for _, message := range request.Messages {
 		sent := openai.ChatCompletionMessage{Role: string(message.Role), Content: message.Text, ToolCallID: message.CallID}
+		if len(message.Images) > 0 {
+			sent.Content, sent.MultiContent = "", partsOf(message)
+		}
 		for _, call := range message.Calls {
 			if !json.Valid([]byte(call.Arguments)) {
 				call.Arguments = "{}" // servers refuse a history that they can't parse
@@ -91,6 +100,15 @@ func (c *Client) wireRequest(request Request) openai.ChatCompletionRequest {
 		}
 	}
 	return wire
+}
+
+func partsOf(message Message) []openai.ChatMessagePart {
+	parts := []openai.ChatMessagePart{{Type: openai.ChatMessagePartTypeText, Text: message.Text}}
+	for _, image := range message.Images {
+		address := "data:" + http.DetectContentType(image) + ";base64," + base64.StdEncoding.EncodeToString(image)
+		parts = append(parts, openai.ChatMessagePart{Type: openai.ChatMessagePartTypeImageURL, ImageURL: &openai.ChatMessageImageURL{URL: address}})
+	}
+	return parts
 }
 
 // An assembly puts a reply together from its chunks.

@@ -1,11 +1,11 @@
-// Package matrix connects the bot to Matrix rooms that aren't encrypted.
+// Package matrix connects the bot to Matrix. Encrypted rooms need the build tag goolm.
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net/http"
 	"slices"
@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
+	"golang.org/x/time/rate"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
 
@@ -26,37 +27,54 @@ const Platform = "matrix"
 // Config says whom to log in as, and whom to trust.
 type Config struct {
 	Homeserver string
-	Token      string
-	// Members are user ids, and names of servers whose users are all members.
-	// Only members can invite the bot.
-	Members []string
-	// TeamRooms are ids or aliases of closed rooms that count as public: what
-	// is said there is for the whole team.
-	TeamRooms []string
-	Log       *slog.Logger
+	// Token logs in. Without one, User and Password do.
+	Token, User, Password string
+	// Folder keeps the encryption keys.
+	Folder string
+	// RecoveryKey lets the bot sign its device with an identity that the account has already.
+	RecoveryKey string
+
+	// Members and Inviters are user ids, and names of servers that stand for all
+	// their users. Without Inviters, the members and the bot's own server may invite it.
+	Members, Inviters []string
+	// Bots are never answered, even if they don't send notices as bots should.
+	Bots []string
+	// TeamRooms count as public, and PrivateRooms keep to themselves. Both are
+	// ids or aliases of rooms, or of spaces that the bot is in.
+	TeamRooms, PrivateRooms []string
+	// CatchUp is how old a missed message may be. The default is a day.
+	CatchUp time.Duration
+	Log     *slog.Logger
 }
 
-// Adapter is an [adapters.Adapter], an [adapters.Previewer] and an [adapters.Downloader].
+// Adapter is an [adapters.Adapter], [adapters.Streamer], [adapters.Historian] and [adapters.Downloader].
 type Adapter struct {
 	config Config
-	client *mautrix.Client
-	// online guards the client's user id, which is known only after logging in.
-	online atomic.Bool
+	// online is nil until a session has had its first sync.
+	online atomic.Pointer[session]
+}
 
-	mu     sync.Mutex
-	rooms  map[id.RoomID]*room
-	epoch  int // rises when a room's state changes
-	typing map[id.RoomID]typing
+// A session is one login.
+type session struct {
+	Config
+	bot    adapters.Link
+	client *mautrix.Client
+	// keys is nil in a build without encryption.
+	keys keyring
+	// edits paces streaming. Synapse lets an account send ten events at once, and then one in five seconds.
+	edits *rate.Limiter
+
+	mu    sync.Mutex
+	rooms map[id.RoomID]*room
+	kinds map[id.RoomID]adapters.ChannelKind // as the config settles them
+	epoch int                                // rises when a room's state changes
+	busy  map[id.RoomID]int                  // how many turns are running
 }
 
 // New returns an adapter. It contacts nothing yet.
-func New(config Config) (*Adapter, error) {
-	client, err := mautrix.NewClient(config.Homeserver, "", config.Token)
-	if err != nil {
-		return nil, fmt.Errorf("matrix: %w", err)
-	}
-	client.Client = &http.Client{Timeout: 3 * pollTime}
-	return &Adapter{config: config, client: client, rooms: map[id.RoomID]*room{}, typing: map[id.RoomID]typing{}}, nil
+func New(config Config) *Adapter {
+	config.CatchUp = cmp.Or(config.CatchUp, 24*time.Hour)
+	return &Adapter{config: config}
 }
 
 // Platform implements [adapters.Adapter].
@@ -64,42 +82,65 @@ func (*Adapter) Platform() string { return Platform }
 
 // Run implements [adapters.Adapter].
 func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
-	err := a.persist(ctx, func() error {
-		who, err := a.client.Whoami(ctx)
-		if err == nil {
-			a.client.UserID = who.UserID
+	for {
+		s := &session{Config: a.config, bot: bot, edits: rate.NewLimiter(rate.Every(5*time.Second), 5), rooms: map[id.RoomID]*room{}, busy: map[id.RoomID]int{}}
+		err := a.serve(ctx, s)
+		wasOnline := a.online.Swap(nil) != nil
+		select {
+		case <-ctx.Done():
+			return nil
+		default:
 		}
-		return err
-	})
-	for err == nil {
-		err = a.persist(ctx, func() error { return a.sync(ctx, bot) })
-	}
-	select {
-	case <-ctx.Done():
-		return nil
-	default:
-		return err
+		if !loggedOut(err) {
+			return err
+		}
+		if a.config.Token != "" || !wasOnline {
+			return fmt.Errorf("the homeserver refused the access token; get a new one for matrix.token: %w", err)
+		}
+		s.Log.Warn("matrix: the session has ended; logging in again")
 	}
 }
 
-// persist tries step until it works, or the token turns out to be bad.
-func (a *Adapter) persist(ctx context.Context, step func() error) error {
+func (a *Adapter) serve(ctx context.Context, s *session) error {
+	err := s.persist(ctx, func() error { return s.logIn(ctx) })
+	if s.keys != nil {
+		defer s.keys.close()
+	}
+	for err == nil {
+		err = s.persist(ctx, func() error {
+			return s.sync(ctx, a.online.Load() != nil, func() {
+				if a.online.Swap(s) == nil {
+					s.Log.Info("matrix: connected", "user", s.client.UserID, "device", s.client.DeviceID, "encryption", s.keys != nil)
+					s.bot.Online()
+				}
+			})
+		})
+	}
+	return err
+}
+
+// persist tries step until it works, or its fault is one that waiting won't mend.
+func (s *session) persist(ctx context.Context, step func() error) error {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.MaxInterval = 30 * time.Second
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		err := step()
-		if errors.Is(err, mautrix.MUnknownToken) || errors.Is(err, mautrix.MMissingToken) {
-			err = backoff.Permanent(fmt.Errorf("the homeserver refused the access token; get a new one for matrix.token: %w", err))
+		if loggedOut(err) {
+			err = backoff.Permanent(err)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
-		a.config.Log.Warn("matrix: will try again", "in", pause.Round(time.Millisecond), "error", err)
+		s.Log.Warn("matrix: will try again", "in", pause.Round(time.Millisecond), "error", err)
 	}))
 	return err
 }
 
-func (a *Adapter) isMember(user id.UserID) bool {
-	return slices.Contains(a.config.Members, user.String()) || slices.Contains(a.config.Members, user.Homeserver())
+func listed(list []string, user id.UserID) bool {
+	return slices.Contains(list, user.String()) || slices.Contains(list, user.Homeserver())
+}
+
+func loggedOut(err error) bool {
+	return errors.Is(err, mautrix.MUnknownToken) || errors.Is(err, mautrix.MMissingToken)
 }
 
 // refused reports whether the server turned a request down for good.
@@ -110,15 +151,12 @@ func refused(err error) bool {
 		failure.Response.StatusCode)
 }
 
-// Download implements [adapters.Downloader].
-func (a *Adapter) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
-	uri, err := id.ParseContentURI(ref)
-	if err != nil {
-		return nil, err
-	}
-	response, err := a.client.Download(ctx, uri)
-	if err != nil {
-		return nil, err
-	}
-	return response.Body, nil
+// await returns the session once there is one. After a restart, turns resume before that.
+func (a *Adapter) await(ctx context.Context) (*session, error) {
+	return backoff.Retry(ctx, func() (*session, error) {
+		if s := a.online.Load(); s != nil {
+			return s, nil
+		}
+		return nil, adapters.ErrOffline
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(100*time.Millisecond)))
 }

@@ -2,7 +2,6 @@ package matrix
 
 import (
 	"context"
-	"strings"
 
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
@@ -12,39 +11,34 @@ import (
 
 // room is what the adapter needs of a room's state.
 type room struct {
-	channel   adapters.Channel
-	encrypted bool
+	id id.RoomID
+	// first is the room that upgrades have turned into this one, or else this one.
+	first id.RoomID
+	// kind is what the room's own state makes it.
+	kind      adapters.ChannelKind
+	outsiders bool
 	// names has the display name of everyone who is in the room or invited.
 	names map[id.UserID]string
+	// encryption is nil in a plain room.
+	encryption *event.EncryptionEventContent
+	visibility *event.HistoryVisibilityEventContent
+
+	space    bool
+	children []id.RoomID
 }
 
 // room asks the server, and remembers the answer until the room's state changes.
-func (a *Adapter) room(ctx context.Context, roomID id.RoomID) (*room, error) {
-	a.mu.Lock()
-	known, epoch := a.rooms[roomID], a.epoch
-	a.mu.Unlock()
+func (s *session) room(ctx context.Context, roomID id.RoomID) (*room, error) {
+	s.mu.Lock()
+	known, epoch := s.rooms[roomID], s.epoch
+	s.mu.Unlock()
 	if known != nil {
 		return known, nil
 	}
 
-	state, err := a.client.State(ctx, roomID)
+	state, err := s.client.State(ctx, roomID)
 	if err != nil {
 		return nil, err
-	}
-	team, err := a.isTeamRoom(ctx, roomID)
-	if err != nil {
-		return nil, err
-	}
-	r := &room{
-		channel:   adapters.Channel{ID: roomID.String(), Kind: adapters.Private},
-		encrypted: state[event.StateEncryption][""] != nil,
-		names:     map[id.UserID]string{},
-	}
-	for key, evt := range state[event.StateMember] {
-		if member, user := evt.Content.AsMember(), id.UserID(key); member.Membership.IsInviteOrJoin() {
-			r.names[user] = member.Displayname
-			r.channel.Outsiders = r.channel.Outsiders || user != a.client.UserID && !a.isMember(user)
-		}
 	}
 	content := func(kind event.Type) *event.Content {
 		if evt := state[kind][""]; evt != nil {
@@ -52,51 +46,48 @@ func (a *Adapter) room(ctx context.Context, roomID id.RoomID) (*room, error) {
 		}
 		return &event.Content{}
 	}
-	if content(event.StateHistoryVisibility).AsHistoryVisibility().HistoryVisibility == event.HistoryVisibilityWorldReadable {
-		r.channel.Outsiders = true
+	creation := content(event.StateCreate).AsCreate()
+	r := &room{
+		id: roomID, kind: adapters.Private, names: map[id.UserID]string{},
+		visibility: content(event.StateHistoryVisibility).AsHistoryVisibility(), space: creation.Type == event.RoomTypeSpace,
+	}
+	if r.first, err = s.traceBack(ctx, roomID, creation.GetPredecessor().RoomID); err != nil {
+		return nil, err
+	}
+	if state[event.StateEncryption][""] != nil {
+		r.encryption = content(event.StateEncryption).AsEncryption()
+	}
+	for child, evt := range state[event.StateSpaceChild] {
+		if len(evt.Content.AsSpaceChild().Via) > 0 {
+			r.children = append(r.children, id.RoomID(child))
+		}
+	}
+	r.outsiders = r.visibility.HistoryVisibility == event.HistoryVisibilityWorldReadable
+	for key, evt := range state[event.StateMember] {
+		if member, user := evt.Content.AsMember(), id.UserID(key); member.Membership.IsInviteOrJoin() {
+			r.names[user] = member.Displayname
+			r.outsiders = r.outsiders || user != s.client.UserID && !listed(s.Members, user)
+		}
 	}
 	switch {
-	case team || content(event.StateJoinRules).AsJoinRules().JoinRule == event.JoinRulePublic:
-		r.channel.Kind = adapters.Public
+	case content(event.StateJoinRules).AsJoinRules().JoinRule == event.JoinRulePublic:
+		r.kind = adapters.Public
 	case len(r.names) == 2 && content(event.StateRoomName).AsRoomName().Name == "":
-		r.channel.Kind = adapters.Direct
+		r.kind = adapters.Direct
 	}
 
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if epoch == a.epoch {
-		a.rooms[roomID] = r
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if epoch == s.epoch {
+		s.rooms[roomID] = r
 	}
 	return r, nil
 }
 
-func (a *Adapter) forget(roomID id.RoomID) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	delete(a.rooms, roomID)
-	a.epoch++
-}
-
-func (a *Adapter) isTeamRoom(ctx context.Context, roomID id.RoomID) (bool, error) {
-	for _, name := range a.config.TeamRooms {
-		resolved, err := a.resolve(ctx, name)
-		if refused(err) {
-			a.config.Log.Warn("matrix: a configured room doesn't exist", "room", name)
-		} else if err != nil || resolved == roomID {
-			return err == nil, err
-		}
-	}
-	return false, nil
-}
-
-// resolve takes a room's id or alias.
-func (a *Adapter) resolve(ctx context.Context, name string) (id.RoomID, error) {
-	if !strings.HasPrefix(name, "#") {
-		return id.RoomID(name), nil
-	}
-	found, err := a.client.ResolveAlias(ctx, id.RoomAlias(name))
-	if err != nil {
-		return "", err
-	}
-	return found.RoomID, nil
+func (s *session) forget(roomID id.RoomID) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.rooms, roomID)
+	s.kinds = nil
+	s.epoch++
 }

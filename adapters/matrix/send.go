@@ -3,107 +3,156 @@ package matrix
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"html"
-	"strings"
+	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
-	"maunium.net/go/mautrix/format"
 	"maunium.net/go/mautrix/id"
 
 	"azubi/adapters"
+	"azubi/adapters/internal/markdown"
 )
 
-const (
-	// largestContent leaves room for the envelope within the 65,536 bytes of an event.
-	largestContent = 60_000
-)
+// largestContent still fits into the 65,536 bytes of an event once it is encrypted.
+const largestContent = 44_000
+
+// LongestText implements [adapters.Streamer]. An event has the text twice, once as HTML.
+func (*Adapter) LongestText() int { return 14_000 }
+
+var errPaced = errors.New("too many edits")
 
 // Send implements [adapters.Adapter]. The reply's id is the transaction id, so
 // the server shows a repeated reply once.
 func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error) {
-	if !a.online.Load() {
+	s := a.online.Load()
+	if s == nil {
 		return "", adapters.ErrOffline
 	}
-	// A refusal here isn't final: the bot may simply not have been invited yet.
-	roomID, err := a.resolve(ctx, reply.Channel)
-	if err != nil {
-		return "", fmt.Errorf("find the room %s: %w", reply.Channel, err)
+	dispensable := reply.Partial && reply.Replaces != ""
+	if dispensable && !s.edits.Allow() {
+		return "", errPaced
 	}
-	room, err := a.room(ctx, roomID)
+	// A refusal here isn't final: the bot may simply not have been invited yet.
+	to, err := s.destination(ctx, reply.Channel)
 	if err != nil {
 		return "", fmt.Errorf("look into the room %s; is the bot in it? %w", reply.Channel, err)
 	}
-	if room.encrypted {
-		return "", fmt.Errorf("%w: the room %s is encrypted", adapters.ErrUndeliverable, reply.Channel)
+	if to.encryption != nil && s.keys == nil {
+		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, errNoEncryption)
 	}
 
-	content := contentOf(reply, render(reply))
+	content := render(reply)
 	if encoded, _ := json.Marshal(content); len(encoded) > largestContent {
-		file, err := a.upload(ctx, reply)
-		if err != nil {
+		if dispensable {
+			return "", errPaced
+		}
+		if content, err = s.upload(ctx, to, reply.Text); err != nil {
 			return "", err
 		}
-		content = contentOf(reply, file)
 	}
-	a.stopTyping(ctx, roomID)
-	sent, err := a.client.SendMessageEvent(ctx, roomID, event.EventMessage, content, mautrix.ReqSendEvent{TransactionID: reply.ID})
+	sent, err := s.post(ctx, to, event.EventMessage, placed(*content, reply), reply.ID, !dispensable)
+	if refused(err) && reply.Thread != "" && reply.Replaces == "" {
+		reply.Thread = "" // its first message can't have a thread, or is in the room from before an upgrade
+		sent, err = s.post(ctx, to, event.EventMessage, placed(*content, reply), reply.ID+"-inline", true)
+	}
 	if refused(err) {
 		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	}
-	if err != nil {
+	} else if err != nil {
 		return "", err
 	}
 	if reply.Replaces == "" && (reply.Kind == adapters.Card || reply.Kind == adapters.Question) {
-		a.offerChoices(ctx, roomID, sent.EventID, reply.ID)
+		s.offerChoices(ctx, to, sent, reply.ID)
 	}
-	return sent.EventID.String(), nil
+	return sent.String(), nil
 }
 
-func render(reply adapters.Reply) *event.MessageEventContent {
-	rendered := format.RenderMarkdown(reply.Text, true, false)
-	rendered.EnsureHasHTML()
-	content := &event.MessageEventContent{MsgType: event.MsgNotice, Body: reply.Text, Format: event.FormatHTML, FormattedBody: rendered.FormattedBody}
-	if len(reply.Skills) > 0 {
-		footer := "Skills: " + strings.Join(reply.Skills, ", ")
-		content.Body += "\n\n" + footer
-		content.FormattedBody += "<p><sub>" + html.EscapeString(footer) + "</sub></p>"
-	}
-	return content
-}
-
-func (a *Adapter) upload(ctx context.Context, reply adapters.Reply) (*event.MessageEventContent, error) {
-	const name, mime = "reply.md", "text/markdown"
-	uploaded, err := a.client.UploadBytesWithName(ctx, []byte(reply.Text), mime, name)
+func (s *session) roomOf(ctx context.Context, channel string) (*room, error) {
+	roomID, err := s.locate(ctx, channel)
 	if err != nil {
 		return nil, err
 	}
-	return &event.MessageEventContent{
-		MsgType: event.MsgFile, Body: name, URL: uploaded.ContentURI.CUString(),
-		Info: &event.FileInfo{MimeType: mime, Size: len(reply.Text)},
-	}, nil
+	return s.room(ctx, roomID)
 }
 
-// contentOf places a message. Its empty list of mentions keeps any text from pinging.
-func contentOf(reply adapters.Reply, content *event.MessageEventContent) *event.MessageEventContent {
-	content.Mentions = &event.Mentions{}
-	if reply.Replaces != "" {
-		content.SetEdit(id.EventID(reply.Replaces))
-		content.Body = strings.ToValidUTF8(content.Body, "") // the library cuts its fallback by bytes
-	} else if thread := id.EventID(reply.Thread); thread != "" {
-		content.RelatesTo = new(event.RelatesTo).SetThread(thread, thread)
+// destination asks afresh whether a plain room still is, since sync may lag.
+// Without a clear no, nothing is sent.
+func (s *session) destination(ctx context.Context, channel string) (*room, error) {
+	to, err := s.roomOf(ctx, channel)
+	if err != nil || to.encryption != nil {
+		return to, err
+	}
+	var settings event.EncryptionEventContent
+	if err := s.client.StateEvent(ctx, to.id, event.StateEncryption, "", &settings); errors.Is(err, mautrix.MNotFound) {
+		return to, nil
+	} else if err != nil {
+		return nil, err
+	}
+	s.forget(to.id)
+	if to, err = s.room(ctx, to.id); err == nil && to.encryption == nil {
+		err = errors.New("it has only just been encrypted")
+	}
+	return to, err
+}
+
+// post is the only way in which an event gets into a room. If it is patient, it waits out a rate limit.
+func (s *session) post(ctx context.Context, to *room, kind event.Type, content any, transaction string, patient bool) (id.EventID, error) {
+	if to.encryption != nil {
+		encrypted, err := s.keys.encrypt(ctx, to, kind, content)
+		if err != nil {
+			return "", fmt.Errorf("encrypt: %v", err) //nolint:errorlint // The server's refusal of a key isn't one of the reply.
+		}
+		kind, content = event.EventEncrypted, encrypted
+	}
+	return backoff.Retry(ctx, func() (id.EventID, error) {
+		sent, err := s.client.SendMessageEvent(ctx, to.id, kind, content, mautrix.ReqSendEvent{TransactionID: transaction})
+		if err == nil {
+			return sent.EventID, nil
+		}
+		if failure, _ := errors.AsType[mautrix.HTTPError](err); patient && errors.Is(err, mautrix.MLimitExceeded) && failure.RespError != nil {
+			if wait, ok := failure.RespError.ExtraData["retry_after_ms"].(float64); ok {
+				return "", errors.Join(err, &backoff.RetryAfterError{Duration: time.Duration(wait+1) * time.Millisecond})
+			}
+		}
+		return "", backoff.Permanent(err)
+	}, backoff.WithMaxTries(5), backoff.WithMaxElapsedTime(time.Minute))
+}
+
+// render makes a notice, which other bots don't answer.
+func render(reply adapters.Reply) *event.MessageEventContent {
+	content := &event.MessageEventContent{MsgType: event.MsgNotice, Body: reply.Text, Format: event.FormatHTML, FormattedBody: markdown.HTML(reply.Text)}
+	if footer := reply.Footer(); footer != "" {
+		content.Body += "\n\n" + footer
+		content.FormattedBody += `<p><sub><span data-mx-color="#8d97a5">` + html.EscapeString(footer) + "</span></sub></p>"
 	}
 	return content
 }
 
+// placed puts a message into its thread, or makes it an edit. Its empty list of mentions keeps any text from pinging.
+func placed(content event.MessageEventContent, reply adapters.Reply) *event.MessageEventContent {
+	content.Mentions = &event.Mentions{}
+	if reply.Replaces == "" {
+		if thread := id.EventID(reply.Thread); thread != "" {
+			content.RelatesTo = new(event.RelatesTo).SetThread(thread, thread)
+		}
+		return &content
+	}
+	// Clients without edits show the outer text. The whole of it would double the event.
+	return &event.MessageEventContent{
+		MsgType: event.MsgNotice, Body: fmt.Sprintf("* %.3000s", content.Body), Mentions: content.Mentions,
+		NewContent: &content, RelatesTo: new(event.RelatesTo).SetReplace(id.EventID(reply.Replaces)),
+	}
+}
+
 // offerChoices leaves ✅ and ❌ ready to click. People can manage without.
-func (a *Adapter) offerChoices(ctx context.Context, roomID id.RoomID, message id.EventID, replyID string) {
+func (s *session) offerChoices(ctx context.Context, to *room, message id.EventID, replyID string) {
 	for i, emoji := range []string{"✅", "❌"} {
-		reaction := event.ReactionEventContent{RelatesTo: *new(event.RelatesTo).SetAnnotation(message, emoji)}
-		options := mautrix.ReqSendEvent{TransactionID: fmt.Sprintf("%s-%d", replyID, i)}
-		if _, err := a.client.SendMessageEvent(ctx, roomID, event.EventReaction, reaction, options); err != nil {
-			a.config.Log.Warn("matrix: couldn't add a reaction", "room", roomID, "error", err)
+		reaction := &event.ReactionEventContent{RelatesTo: *new(event.RelatesTo).SetAnnotation(message, emoji)}
+		if _, err := s.post(ctx, to, event.EventReaction, reaction, fmt.Sprintf("%s-%d", replyID, i), true); err != nil {
+			s.Log.Warn("matrix: couldn't add a reaction", "room", to.id, "error", err)
 		}
 	}
 }

@@ -12,47 +12,58 @@ import (
 	"azubi/adapters"
 )
 
-// translate reports false for events that the bot has no use for.
-func (a *Adapter) translate(room *room, evt *event.Event) (adapters.Event, bool) {
-	evt.Type.Class = event.MessageEventType
-	if evt.Sender == a.client.UserID || evt.StateKey != nil || evt.Content.ParseRaw(evt.Type) != nil {
-		return adapters.Event{}, false
-	}
-	translated := adapters.Event{
-		ID:      evt.ID.String(),
-		Sender:  adapters.Person{ID: evt.Sender.String(), Name: room.names[evt.Sender], Member: a.isMember(evt.Sender)},
-		Channel: room.channel,
-	}
-	if _, present := room.names[evt.Sender]; !present && room.channel.Kind == adapters.Direct {
-		translated.Channel.Kind = adapters.Private // someone else reads the reply
-	}
+// translate reads a decrypted event. The result has no channel yet, and is zero
+// for a kind of event that the bot doesn't know.
+func (s *session) translate(in *room, evt *event.Event) adapters.Event {
+	translated := adapters.Event{ID: evt.ID.String(), Sender: s.person(in, evt.Sender)}
 	switch content := evt.Content.Parsed.(type) {
 	case *event.ReactionEventContent:
 		translated.Type = adapters.Reaction
 		translated.Target, translated.Emoji = content.RelatesTo.GetAnnotationID().String(), content.RelatesTo.GetAnnotationKey()
 	case *event.RedactionEventContent:
+		// Only the server checks who may redact what, and it can't look into an encrypted event.
+		if evt.Mautrix.WasEncrypted {
+			return adapters.Event{}
+		}
 		translated.Type = adapters.Deletion
 		translated.Target = cmp.Or(evt.Redacts, content.Redacts).String()
 	case *event.MessageEventContent:
-		// Bots send notices, and an edit isn't a new request.
-		if content.MsgType != event.MsgText && content.MsgType != event.MsgFile || content.RelatesTo.GetReplaceID() != "" {
-			return adapters.Event{}, false
+		if evt.Type != event.EventMessage || content.MsgType == "" {
+			return adapters.Event{}
 		}
 		translated.Type = adapters.Message
-		a.readMessage(room, content, &translated)
+		s.readMessage(in, content, &translated)
 	default:
-		return adapters.Event{}, false
+		return adapters.Event{}
 	}
-	return translated, true
+	return translated
 }
 
-func (a *Adapter) readMessage(room *room, content *event.MessageEventContent, into *adapters.Event) {
-	self := a.client.UserID
+func (s *session) person(in *room, user id.UserID) adapters.Person {
+	return adapters.Person{ID: user.String(), Name: cmp.Or(in.names[user], user.String()), Member: listed(s.Members, user)}
+}
+
+// isRequest is false for a bot's notice and for an edit.
+func isRequest(content *event.MessageEventContent) bool {
+	return (content.MsgType == event.MsgText || content.MsgType.IsMedia()) && content.RelatesTo.GetReplaceID() == ""
+}
+
+// threadOf drops an id that can't be one. The sender chooses it, and the bot would refuse the whole event.
+func threadOf(relation *event.RelatesTo) string {
+	thread := relation.GetThreadParent().String()
+	if len(thread) > 255 || strings.ContainsRune(thread, 0) {
+		return ""
+	}
+	return thread
+}
+
+func (s *session) readMessage(in *room, content *event.MessageEventContent, into *adapters.Event) {
+	self := s.client.UserID
 	content.RemoveReplyFallback()
 	if content.RelatesTo.GetReplyTo() != "" && content.Mentions == nil {
 		content.Body = event.TrimReplyFallbackText(content.Body)
 	}
-	into.Thread = content.RelatesTo.GetThreadParent().String()
+	into.Thread = threadOf(content.RelatesTo)
 	into.Target = content.RelatesTo.GetNonFallbackReplyTo().String()
 	into.Addressed = content.Mentions.Has(self) ||
 		content.Mentions == nil && strings.Contains(content.Body+content.FormattedBody, self.String())
@@ -61,11 +72,11 @@ func (a *Adapter) readMessage(room *room, content *event.MessageEventContent, in
 	}
 
 	into.Text = strings.TrimSpace(content.Body)
-	if content.MsgType == event.MsgFile {
-		into.File = adapters.File{Name: content.GetFileName(), Size: content.GetInfo().Size, Ref: string(content.URL)}
+	if content.MsgType.IsMedia() {
+		into.Files = []adapters.File{fileOf(content)}
 		into.Text = strings.TrimSpace(content.GetCaption())
 	}
-	if opening := salutation(self, room.names[self], into.Addressed).FindString(into.Text); opening != "" {
+	if opening := salutation(self, in.names[self], into.Addressed).FindString(into.Text); opening != "" {
 		into.Addressed, into.Text = true, into.Text[len(opening):]
 	}
 }

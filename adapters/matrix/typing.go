@@ -3,46 +3,38 @@ package matrix
 import (
 	"context"
 	"time"
-
-	"maunium.net/go/mautrix/id"
-
-	"azubi/adapters"
 )
 
 const typingTime = 30 * time.Second
 
-// typing is the last request to show the bot as typing in a room.
-type typing struct {
-	since time.Time
-	sent  chan struct{}
-}
-
-// Preview implements [adapters.Previewer] by showing the bot as typing.
-func (a *Adapter) Preview(ctx context.Context, partial adapters.Reply) {
-	roomID := id.RoomID(partial.Channel)
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if !a.online.Load() || time.Since(a.typing[roomID].since) < typingTime/2 {
+// Working implements [adapters.Streamer] by showing the bot as typing. If that fails, people can manage without.
+func (a *Adapter) Working(ctx context.Context, channel, _ string, done <-chan struct{}) {
+	s := a.online.Load()
+	if s == nil {
 		return
 	}
-	request := typing{since: time.Now(), sent: make(chan struct{})}
-	a.typing[roomID] = request
-	go func() {
-		defer close(request.sent)
-		// The turn may end first, and a cancelled request could still arrive, too late.
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
-		defer cancel()
-		_, _ = a.client.UserTyping(ctx, roomID, true, typingTime)
-	}()
-}
-
-func (a *Adapter) stopTyping(ctx context.Context, roomID id.RoomID) {
-	a.mu.Lock()
-	request, shown := a.typing[roomID]
-	delete(a.typing, roomID)
-	a.mu.Unlock()
-	if shown {
-		<-request.sent
-		_, _ = a.client.UserTyping(ctx, roomID, false, 0) // it also ends by itself
+	roomID, err := s.locate(ctx, channel)
+	if err != nil {
+		return
+	}
+	count := func(delta int) int {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.busy[roomID] += delta
+		return s.busy[roomID]
+	}
+	first := count(+1) == 1
+	for ticks := time.Tick(typingTime / 2); ; first = true {
+		if first {
+			_, _ = s.client.UserTyping(ctx, roomID, true, typingTime)
+		}
+		select {
+		case <-ticks:
+		case <-done:
+			if count(-1) == 0 {
+				_, _ = s.client.UserTyping(ctx, roomID, false, 0)
+			}
+			return
+		}
 	}
 }

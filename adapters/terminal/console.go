@@ -14,7 +14,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,7 +27,7 @@ const keys = "" +
 	"- `/yes` or ✅, `/no` or ❌: decide the last open question or card; `!review` lists all\n" +
 	"- `/new`: start a new conversation\n" +
 	"- `/as NAME`: start one as a colleague; `/as admin` brings you back\n" +
-	"- `/file PATH`: hand me a SKILL.md, as your draft\n" +
+	"- `/file PATH`: hand me a file to read, or a SKILL.md as your draft\n" +
 	"- Ctrl-C stops an answer. Ctrl-D or `/quit` leaves.\n" +
 	"- End a line with `\\` to go on in the next one."
 
@@ -149,13 +148,10 @@ func (c *console) interpret(text string) (input, bool) {
 
 func readFile(path string) (file, error) {
 	if info, err := os.Stat(path); err != nil || info.Size() > longestLine/2 {
-		return file{}, cmp.Or(err, fmt.Errorf("%s has more than %d KiB; use azubi skills import", path, longestLine/2>>10))
+		return file{}, cmp.Or(err, fmt.Errorf("%s has more than %d KiB, which is all that the terminal takes", path, longestLine/2>>10))
 	}
 	data, err := os.ReadFile(path)
-	if err == nil && !utf8.Valid(data) {
-		err = fmt.Errorf("%s isn't UTF-8 text", path)
-	}
-	return file{Name: filepath.Base(path), Text: string(data)}, err
+	return file{Name: filepath.Base(path), Data: data}, err
 }
 
 func (c *console) send(event input) (done <-chan struct{}) {
@@ -226,8 +222,8 @@ func (c *console) showReply(reply output) {
 	case adapters.Answer:
 		c.answer = reply.ID
 		footer = "/up or /down"
-		if len(reply.Skills) > 0 {
-			footer = "Skills: " + strings.Join(reply.Skills, ", ") + " · " + footer
+		if about := (adapters.Reply{Skills: reply.Skills, Remark: reply.Remark}).Footer(); about != "" {
+			footer = about + " · " + footer
 		}
 	case adapters.Question, adapters.Card:
 		c.open = append(c.open, reply.ID)

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -34,7 +35,8 @@ type input struct {
 
 type file struct {
 	Name string `json:"name"`
-	Text string `json:"text"`
+	Text string `json:"text,omitempty"`
+	Data []byte `json:"data,omitempty"`
 }
 
 // The types of output.
@@ -58,6 +60,7 @@ type output struct {
 	Line     int                `json:"line,omitempty"`
 	Text     string             `json:"text,omitempty"`
 	Skills   []string           `json:"skills,omitzero"`
+	Remark   string             `json:"remark,omitempty"`
 	Proposal string             `json:"proposal,omitempty"`
 }
 
@@ -67,13 +70,16 @@ func outputOf(reply adapters.Reply) output {
 	}
 	return output{
 		Type: typeReply, ID: reply.ID, Event: &reply.Event, Kind: reply.Kind, Channel: reply.Channel, Thread: &reply.Thread,
-		Text: reply.Text, Skills: append([]string{}, reply.Skills...), Proposal: reply.Proposal,
+		Text: reply.Text, Skills: append([]string{}, reply.Skills...), Remark: reply.Remark, Proposal: reply.Proposal,
 	}
 }
 
 func parseEvent(line []byte) (adapters.Event, error) {
 	var in input
 	if err := json.Unmarshal(line, &in); err != nil {
+		if _, ok := errors.AsType[base64.CorruptInputError](err); ok {
+			return adapters.Event{}, errors.New(`a file's "data" has to be base64`)
+		}
 		if wrong, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && wrong.Field != "" {
 			return adapters.Event{}, fmt.Errorf("%q has to be a %s", wrong.Field, strings.NewReplacer("struct", "JSON object", "bool", "boolean").Replace(wrong.Type.Kind().String()))
 		}
@@ -83,13 +89,15 @@ func parseEvent(line []byte) (adapters.Event, error) {
 		return adapters.Event{}, err
 	}
 	event := adapters.Event{Type: in.Type, ID: in.ID, Sender: adapters.Person{ID: in.User, Member: true}}
-	if in.Type == adapters.Reaction {
+	if in.Type != adapters.Message {
 		event.Target, event.Emoji, event.Removed = in.Target, in.Emoji, in.Removed
 		return event, nil
 	}
-	event.Channel = adapters.Channel{ID: cmp.Or(in.Channel, defaultChannel), Kind: cmp.Or(in.Kind, adapters.Public)}
+	event.Channel = adapters.Channel{ID: cmp.Or(in.Channel, defaultChannel), Kind: cmp.Or(in.Kind, adapters.Public), Settled: true}
 	event.Thread, event.Text, event.Addressed = in.Thread, in.Text, true
-	event.File = adapters.File{Name: in.File.Name, Size: len(in.File.Text), Text: in.File.Text}
+	if in.File.Name != "" {
+		event.Files = []adapters.File{{Name: in.File.Name, Data: append(in.File.Data, in.File.Text...)}}
+	}
 	return event, nil
 }
 
@@ -100,13 +108,15 @@ func (in input) check() error {
 		}
 	}
 	switch {
-	case in.Type != adapters.Message && in.Type != adapters.Reaction:
-		return errors.New(`"type" has to be "message" or "reaction"`)
+	case in.Type != adapters.Message && in.Type != adapters.Reaction && in.Type != adapters.Deletion:
+		return errors.New(`"type" has to be "message", "reaction" or "deletion"`)
 	case in.ID == "" || in.User == "":
 		return errors.New(`an event needs an "id" and a "user"`)
 	case in.Type == adapters.Reaction && (in.Target == "" || in.Emoji == ""):
 		return errors.New(`a reaction needs a "target" and an "emoji"`)
-	case in.File.Name == "" && in.File.Text != "":
+	case in.Type == adapters.Deletion && in.Target == "":
+		return errors.New(`a deletion needs a "target"`)
+	case in.File.Name == "" && len(in.File.Text)+len(in.File.Data) > 0:
 		return errors.New(`a "file" needs a "name"`)
 	case in.Kind != "" && in.Kind != adapters.Public && in.Kind != adapters.Private && in.Kind != adapters.Direct:
 		return errors.New(`"kind" has to be "public", "private" or "direct"`)

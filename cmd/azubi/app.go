@@ -66,7 +66,7 @@ func (a *app) modelConfig() (llm.Config, error) {
 	if err != nil {
 		return llm.Config{}, fmt.Errorf("model.api_key: %w", err)
 	}
-	return llm.Config{BaseURL: model.BaseURL, APIKey: key, Model: model.Name, Patience: model.Patience, Parallel: model.Parallel}, nil
+	return llm.Config{BaseURL: model.BaseURL, APIKey: key, Model: model.Name, Patience: model.Patience, Parallel: model.Parallel, NoImages: !model.Images}, nil
 }
 
 // assemble builds the bot for the terminal and the given platforms, and the dream.
@@ -76,8 +76,8 @@ func (a *app) assemble(model llm.Config, platforms ...bot.Platform) {
 	a.jobs, a.terminal = jobs.NewRunner(a.db, a.log), terminal.New()
 	a.bot = bot.New(bot.Config{
 		DB: a.db, Library: a.library, Model: client, ContextTokens: a.config.Model.ContextTokens,
-		Languages: a.config.Languages, Jobs: a.jobs, DreamJob: dream.Job, Log: a.log,
-		Platforms: append(platforms, bot.Platform{Adapter: a.terminal, ReviewChannel: terminal.ReviewChannel, Admins: []string{terminal.Admin}}),
+		Languages: a.config.Languages, Emoji: bot.Emoji(a.config.Emoji), Jobs: a.jobs, DreamJob: dream.Job, Log: a.log,
+		Platforms: append(platforms, bot.Platform{Adapter: a.terminal, ReviewChannel: terminal.ReviewChannel, Admins: []string{terminal.Admin}, Local: true}),
 	})
 	a.dream = dream.New(dream.Config{DB: a.db, Library: a.library, Model: client, ContextTokens: a.config.Model.ContextTokens})
 	a.jobs.Handle(dream.Job, a.dreamJob)

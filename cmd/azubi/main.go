@@ -29,7 +29,7 @@ func run() int {
 
 	c := &cli{}
 	root := group("azubi", "A team chat bot that learns from emoji and corrections",
-		c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.feedbackCommand(), c.reviewCommand(), c.dreamCommand(), versionCommand())
+		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.feedbackCommand(), c.reviewCommand(), c.dreamCommand(), versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVar(&c.configFlag, "config", "", "the config `file` (or AZUBI_CONFIG)")
 	root.PersistentFlags().StringVar(&c.dataFlag, "data", "", "the data `folder` (or AZUBI_DATA)")

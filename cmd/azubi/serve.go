@@ -3,13 +3,9 @@ package main
 import (
 	"context"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
-	"azubi/adapters/matrix"
-	"azubi/bot"
 	"azubi/dream"
 	"azubi/storage/jobs"
 )
@@ -55,20 +51,4 @@ func (a *app) serve(ctx context.Context) error {
 		<-ctx.Done()
 		return nil
 	})
-}
-
-func (a *app) platforms() ([]bot.Platform, error) {
-	cfg := a.config.Matrix
-	if cfg.Homeserver == "" {
-		return nil, nil
-	}
-	token, err := cfg.Token.Read()
-	if err != nil {
-		return nil, fmt.Errorf("matrix.token: %w", err)
-	}
-	adapter, err := matrix.New(matrix.Config{
-		Homeserver: cfg.Homeserver, Token: token, Log: a.log,
-		Members: slices.Concat(cfg.Members, cfg.Reviewers, cfg.Admins), TeamRooms: append(strings.Fields(cfg.ReviewRoom), cfg.TeamRooms...),
-	})
-	return []bot.Platform{{Adapter: adapter, ReviewChannel: cfg.ReviewRoom, Admins: cfg.Admins, Reviewers: cfg.Reviewers}}, err
 }

@@ -12,6 +12,7 @@ import (
 
 	"azubi/skills"
 	"azubi/skills/access"
+	"azubi/skills/internal/refusal"
 	"azubi/storage"
 )
 
@@ -101,7 +102,7 @@ func Get(tx *storage.Tx, audience access.Audience, id string) (Proposal, error) 
 	if proposal, ok := proposals.Get(tx, strings.ToLower(id)); ok && audience.Sees(proposal.Change.Scope) {
 		return proposal, nil
 	}
-	return Proposal{}, fmt.Errorf("there is no proposal %q", id)
+	return Proposal{}, refusal.New("there is no proposal %q", id)
 }
 
 // PendingIDs returns the ids of the open proposals that the audience may see, oldest first.
@@ -140,7 +141,7 @@ func Decide(tx *storage.Tx, library *skills.Library, actor access.Actor, id stri
 		return Proposal{}, err
 	}
 	if proposal.State != Open {
-		return Proposal{}, fmt.Errorf("%s was %s already", proposal.ID, proposal.State)
+		return Proposal{}, refusal.New("%s was %s already", proposal.ID, proposal.State)
 	}
 	state, decision := Rejected, Decision{By: actor.ID, Reason: reason}
 	if approve {

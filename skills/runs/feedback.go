@@ -72,6 +72,22 @@ func Retract(tx *storage.Tx, library *skills.Library, actor access.Actor, run ID
 	}
 }
 
+// Forget erases a run's request, and the example requests that votes made of it. The votes stand.
+func Forget(tx *storage.Tx, library *skills.Library, id ID) {
+	run, ok := stored.Get(tx, storage.Ordinal(id))
+	if !ok {
+		return
+	}
+	run.Request = ""
+	Save(tx, run)
+	for _, vote := range feedback.Scan(tx, storage.Key(storage.Ordinal(id))) {
+		voter := access.Actor{ID: vote.Author, Role: access.Member, Audience: access.Audience{Operator: true}}
+		for _, use := range vote.Skills {
+			_ = library.Unteach(tx, voter, use.ID, vote.Scope, exampleKey(id, vote.Author))
+		}
+	}
+}
+
 // Standing yields the feedback that the audience may see, by run.
 func Standing(tx *storage.Tx, audience access.Audience) iter.Seq[Feedback] {
 	return func(yield func(Feedback) bool) {

@@ -48,6 +48,8 @@ type Agent struct {
 type Turn struct {
 	Conversation uint64  `json:"conversation"`
 	Run          runs.ID `json:"run"`
+	// Remarks go into the answer's footer.
+	Remarks []string `json:"remarks,omitempty"`
 }
 
 // progress is a turn's stored state.
@@ -55,6 +57,7 @@ type progress struct {
 	from         origin.Origin
 	conversation *conversation.Conversation
 	run          runs.Run
+	remarks      []string
 }
 
 // Complete takes a turn from wherever it stands to its reply, and calls finish
@@ -63,23 +66,31 @@ type progress struct {
 func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, finish func(*storage.Tx)) error {
 	p, err := storage.Read(a.DB, func(tx *storage.Tx) *progress {
 		run, _ := runs.Get(tx, access.Audience{Operator: true}, turn.Run)
-		return &progress{from: from, conversation: conversation.Load(tx, turn.Conversation), run: run}
+		return &progress{from: from, conversation: conversation.Load(tx, turn.Conversation), run: run, remarks: turn.Remarks}
 	})
+	stream := a.Outbox.Stream(outbox.Post{Place: from.Place, Run: turn.Run, Conversation: turn.Conversation}, from.Event)
+	defer stream.End()
 	for err == nil {
 		if call, ok := p.unansweredCall(); ok {
 			err = a.update(p, func(tx *storage.Tx) { a.callTool(tx, p, call) })
 			continue
 		}
-		message, failure := a.ask(ctx, p)
+		message, failure := a.ask(ctx, p, stream)
 		if failure != nil && ctx.Err() != nil {
 			if failure = context.Cause(ctx); !errors.Is(failure, ErrStopped) {
 				return failure
 			}
 		}
+		if failure != nil && causeOf(failure) == llm.Blind {
+			p.remarks = append(p.remarks, from.Say(wording.ImagesUnseen))
+			err = a.update(p, func(tx *storage.Tx) { p.conversation.DropImages(tx, prompt.Unseen) })
+			continue
+		}
 		if failure == nil && len(message.Calls) > 0 {
 			err = a.update(p, func(tx *storage.Tx) { p.append(tx, conversation.Entry{Message: message}) })
 			continue
 		}
+		stream.End()
 		return a.update(p, func(tx *storage.Tx) {
 			a.conclude(tx, p, message, failure)
 			finish(tx)
@@ -96,16 +107,20 @@ func (a *Agent) update(p *progress, step func(*storage.Tx)) error {
 	})
 }
 
-func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
-	a.Outbox.Preview(ctx, p.from, "")
+func (a *Agent) ask(ctx context.Context, p *progress, stream *outbox.Stream) (llm.Message, error) {
+	messages, err := storage.Read(a.DB, p.conversation.Prompt)
+	if err != nil {
+		return llm.Message{}, err
+	}
+	stream.Show(ctx, "")
 	mustAnswer := p.steps() >= mostSteps || p.wentInCircles() || p.conversation.Size() > a.Budget.Prompt
 	response, err := a.Model.Chat(ctx, llm.Request{
 		Account:   llm.Account{Purpose: Purpose, Author: string(p.run.Author), Scope: string(p.run.Scope)},
-		Messages:  p.conversation.Prompt(),
+		Messages:  messages,
 		Tools:     a.Tools.Describe(),
 		NoCalls:   mustAnswer,
 		MaxTokens: a.Budget.ReplyTokens,
-		OnText:    func(text string) { a.Outbox.Preview(ctx, p.from, prompt.Partial(text)) },
+		OnText:    func(text string) { stream.Show(ctx, prompt.Partial(text)) },
 	})
 	p.run.Tokens = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out})
 	if err == nil && mustAnswer && len(response.Message.Calls) > 0 {
@@ -138,7 +153,7 @@ func (a *Agent) callTool(tx *storage.Tx, p *progress, call llm.Call) {
 		use.Fetched = true
 	}
 	p.run.Calls = append(p.run.Calls, record)
-	p.append(tx, conversation.Entry{Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded})
+	p.append(tx, conversation.Entry{Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event})
 }
 
 var (

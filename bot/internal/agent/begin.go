@@ -22,12 +22,12 @@ const (
 	recentLength   = 300
 )
 
-// Begin stores the start of a turn for a person's message.
-func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string) Turn {
+// Begin stores the start of a turn for a person's message, with the material that comes before it.
+func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry) Turn {
 	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text}}
 	message := userEntry(prompt.Message(access.Name(tx, from.Actor.ID), text))
 	message.Author, message.Event = from.Actor.ID, from.Event
-	return a.begin(tx, p, message)
+	return a.begin(tx, p, append(material, message)...)
 }
 
 // Reconsider stores the start of a turn that answers an earlier run's request again.
@@ -42,15 +42,15 @@ func (a *Agent) Reconsider(tx *storage.Tx, from origin.Origin, conversationID ui
 		}
 	}
 	if earlier.Failure != "" { // there was no answer to find fault with
-		return a.begin(tx, p, userEntry(prompt.Retry(earlier.Request)))
+		return a.begin(tx, p, about(earlier, prompt.Retry(earlier.Request)))
 	}
-	return a.begin(tx, p, userEntry(prompt.Reconsider(earlier.Request, earlier.Reply)))
+	return a.begin(tx, p, about(earlier, prompt.Reconsider(earlier.Request, earlier.Reply)))
 }
 
 // Praise tells the model, at its next turn in the conversation, that a run's approach worked.
 func (*Agent) Praise(tx *storage.Tx, conversationID uint64, run runs.Run) {
 	if run.Failure == "" {
-		conversation.Load(tx, conversationID).Append(tx, userEntry(prompt.Praise(run.Request)))
+		conversation.Load(tx, conversationID).Append(tx, about(run, prompt.Praise(run.Request)))
 	}
 }
 
@@ -58,7 +58,13 @@ func userEntry(text string) conversation.Entry {
 	return conversation.Entry{Message: llm.Message{Role: llm.User, Text: text}}
 }
 
-func (a *Agent) begin(tx *storage.Tx, p *progress, message conversation.Entry) Turn {
+func about(run runs.Run, text string) conversation.Entry {
+	entry := userEntry(text)
+	entry.About = run.ID
+	return entry
+}
+
+func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) Turn {
 	c, actor := p.conversation, p.from.Actor
 	p.run.Scope, p.run.Author, p.run.Source = actor.Scope, actor.ID, p.from.Source()
 	runs.Start(tx, &p.run)
@@ -70,25 +76,31 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, message conversation.Entry) T
 	// What another audience saw can't be told from what this one may, so none of it stays.
 	if !slices.Equal(c.Audience, actor.Audience.Scopes) {
 		c.Drop(len(c.Entries))
-		c.Audience, c.LastRun = actor.Audience.Scopes, 0
+		c.Audience, c.LastRun, c.Files = actor.Audience.Scopes, 0, nil
 		c.Opening = prompt.Opening(tx, a.Library, actor.Audience, a.Budget)
 	}
 
-	wanted := append(a.recall(tx, p), a.retire(tx, p)...)
+	wanted := append(a.recall(tx, p, recentText(slices.Concat(c.Entries, added[:len(added)-1]))), a.retire(tx, p)...)
 	// The turn needs room for its skills, and as much again for tool results.
-	if room := a.Budget.Prompt - 2*a.Budget.Skills - len(message.Message.Text); c.Size() > room {
+	room := a.Budget.Prompt - 2*a.Budget.Skills
+	for _, entry := range added {
+		room -= entry.Size()
+	}
+	if c.Size() > room {
 		wanted = append(wanted, a.shorten(tx, p, room*2/3)...)
 	}
 	a.load(tx, p, wanted)
 
 	c.LastTurn = tx.Now()
-	p.append(tx, message)
+	for _, entry := range added {
+		p.append(tx, entry)
+	}
 	return Turn{Conversation: c.ID, Run: p.run.ID}
 }
 
 // recall records the skills that match in the run, and returns them.
-func (a *Agent) recall(tx *storage.Tx, p *progress) (matched []skills.ID) {
-	audience, recent := p.from.Actor.Audience, recentText(p.conversation)
+func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
+	audience := p.from.Actor.Audience
 	hits := a.Library.Recall(tx, audience, p.run.Request, recent)
 	unaided := hits
 	if recent != "" && len(hits) > 0 {
@@ -103,11 +115,11 @@ func (a *Agent) recall(tx *storage.Tx, p *progress) (matched []skills.ID) {
 	return matched
 }
 
-func recentText(c *conversation.Conversation) string {
+func recentText(entries []conversation.Entry) string {
 	var recent []string
-	for _, entry := range slices.Backward(c.Entries) {
-		if entry.Author != "" && len(recent) < recentMessages {
-			recent = append(recent, wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
+	for _, entry := range slices.Backward(entries) {
+		if entry.Event != "" && entry.Message.Role == llm.User && len(recent) < recentMessages {
+			recent = append(recent, entry.File.Name+" "+wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
 		}
 	}
 	return strings.Join(recent, "\n")

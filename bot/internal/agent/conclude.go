@@ -2,7 +2,6 @@ package agent
 
 import (
 	"errors"
-	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -57,7 +56,7 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 	p.conversation.Append(tx)
 	a.Outbox.Add(tx,
 		outbox.Post{Place: p.from.Place, Run: p.run.ID, Conversation: p.conversation.ID},
-		adapters.Reply{Kind: adapters.Answer, Event: p.from.Event, Text: answer, Skills: runs.Names(p.run.Relied())})
+		adapters.Reply{Kind: adapters.Answer, Event: p.from.Event, Text: answer, Skills: runs.Names(p.run.Relied()), Remark: strings.Join(p.remarks, " · ")})
 }
 
 func causeOf(err error) llm.Cause {
@@ -99,9 +98,9 @@ func (p *progress) markRelied(tx *storage.Tx, named []string) {
 }
 
 func (a *Agent) fallback(tx *storage.Tx, p *progress, cause llm.Cause) string {
-	parts := []string{fmt.Sprintf(wording.ModelFailed, cause)}
+	parts := []string{p.from.Say(wording.ModelFailed, cause)}
 	if cause == llm.NotConfigured {
-		parts[0] = wording.NoModelConfigured
+		parts[0] = p.from.Say(wording.NoModelConfigured)
 	}
 	var others []string
 	for i, use := range p.run.Skills {
@@ -116,19 +115,19 @@ func (a *Agent) fallback(tx *storage.Tx, p *progress, cause llm.Cause) string {
 		}
 		p.run.Skills[i].Relied = true
 		excerpt, whole := doc.Excerpt(p.run.Request, fallbackLength)
-		parts = append(parts, fmt.Sprintf(wording.BestMatch, wording.Code(doc.Name), purpose), wording.Quote(excerpt))
+		parts = append(parts, p.from.Say(wording.BestMatch, wording.Code(doc.Name), purpose), wording.Quote(excerpt))
 		if rules := doc.Rules(); len(rules) > 0 {
-			parts = append(parts, wording.LearnedRules, wording.List(rules))
+			parts = append(parts, p.from.Say(wording.LearnedRules), wording.List(rules))
 		}
 		if !whole {
-			parts = append(parts, fmt.Sprintf(wording.MoreOfSkill, doc.Name))
+			parts = append(parts, p.from.Say(wording.MoreOfSkill, doc.Name))
 		}
 	}
 	if len(parts) == 1 {
-		parts = append(parts, wording.NoMatch)
+		parts = append(parts, p.from.Say(wording.NoMatch))
 	}
 	if len(others) > 0 {
-		parts = append(parts, wording.AlsoMatching, strings.Join(others, "\n"))
+		parts = append(parts, p.from.Say(wording.AlsoMatching), strings.Join(others, "\n"))
 	}
 	return wording.Paragraphs(parts...)
 }

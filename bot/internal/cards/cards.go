@@ -3,7 +3,7 @@
 package cards
 
 import (
-	"fmt"
+	"errors"
 	"strings"
 	"time"
 
@@ -29,11 +29,13 @@ type Board struct {
 	questions *questions.Desk
 	// review has each platform's review channel.
 	review []origin.Place
+	// language is the team's, since a card is for whoever comes by.
+	language wording.Language
 }
 
 // NewBoard returns a board that posts the team's cards in the given channels.
-func NewBoard(db *storage.DB, library *skills.Library, desk *questions.Desk, reviewChannels []origin.Place) *Board {
-	b := &Board{db: db, library: library, questions: desk, review: reviewChannels}
+func NewBoard(db *storage.DB, library *skills.Library, desk *questions.Desk, reviewChannels []origin.Place, language wording.Language) *Board {
+	b := &Board{db: db, library: library, questions: desk, review: reviewChannels, language: language}
 	desk.Handle(questionKind, questions.Handler{
 		Answered: b.decided,
 		Expired:  func(tx *storage.Tx, card questions.Question) { review.Expire(tx, card.ID) },
@@ -113,7 +115,7 @@ func (b *Board) card(tx *storage.Tx, proposal review.Proposal) questions.Questio
 		card = questions.Question{
 			ID: proposal.ID, Kind: questionKind,
 			Needs: access.Restructure, Target: access.Target{Scope: proposal.Change.Scope},
-			Text: Text(tx, proposal), HowTo: fmt.Sprintf(wording.CardHowTo, proposal.ID),
+			Language: b.language, Text: Text(tx, b.language, proposal), HowTo: b.language.Say(wording.CardHowTo, proposal.ID),
 			Expires: tx.Now().Add(lifetime),
 		}
 		b.questions.Open(tx, card)
@@ -128,7 +130,7 @@ func (b *Board) Decide(tx *storage.Tx, from origin.Origin, id string, approve bo
 		return "", err
 	}
 	if proposal.State != review.Open {
-		return "", fmt.Errorf("%s was %s already", proposal.ID, proposal.State)
+		return "", errors.New(from.Say(wording.DecidedAlready, proposal.ID, proposal.State))
 	}
 	return b.questions.Answer(tx, from, b.card(tx, proposal).ID, approve, strings.TrimSpace(reason))
 }
@@ -141,5 +143,5 @@ func (b *Board) decided(tx *storage.Tx, from origin.Origin, card questions.Quest
 	if proposal.State != review.Withdrawn && !from.Actor.Scope.FlowsTo(proposal.Change.Scope) {
 		proposal.Decision.Reason = "" // the verdict goes onto the card, and private words must not
 	}
-	return verdict(tx, proposal), nil
+	return verdict(tx, card.Language, proposal), nil
 }

@@ -1,8 +1,6 @@
 package cards
 
 import (
-	"fmt"
-
 	"azubi/bot/internal/wording"
 	"azubi/skills/access"
 	"azubi/skills/review"
@@ -10,62 +8,62 @@ import (
 )
 
 // longestDiff keeps a card within one message on every platform.
-const longestDiff = 10_000
+const longestDiff = 8000
 
 // Text is a card: what, why and the diff.
-func Text(tx *storage.Tx, proposal review.Proposal) string {
+func Text(tx *storage.Tx, language wording.Language, proposal review.Proposal) string {
 	diff, omitted := wording.Block("diff", access.WithNames(tx, proposal.Diff), longestDiff)
 	more := ""
 	if omitted > 0 {
-		more = fmt.Sprintf(wording.CardOmitted, omitted, proposal.ID)
+		more = language.Say(wording.CardOmitted, omitted, proposal.ID)
 	}
 	return wording.Paragraphs(
-		Title(proposal),
-		fmt.Sprintf(wording.CardAuthor, author(tx, proposal.Change.Author), wording.Text(wording.Clip(proposal.Change.Reason, 600))),
+		Title(language, proposal),
+		language.Say(wording.CardAuthor, author(tx, language, proposal.Change.Author), wording.Text(wording.Clip(language.Word(proposal.Change.Reason), 600))),
 		diff, more)
 }
 
 // Title is a card's first line.
-func Title(proposal review.Proposal) string {
+func Title(language wording.Language, proposal review.Proposal) string {
 	names := wording.Codes(proposal.Skills)
-	what := fmt.Sprintf(wording.CardUpdate, names)
+	what := language.Say(wording.CardUpdate, names)
 	switch proposal.Kind {
 	case review.Create:
-		what = fmt.Sprintf(wording.CardCreate, names)
+		what = language.Say(wording.CardCreate, names)
 	case review.Archive:
-		what = fmt.Sprintf(wording.CardArchive, names)
+		what = language.Say(wording.CardArchive, names)
 	case review.Activate:
-		what = fmt.Sprintf(wording.CardActivate, names)
+		what = language.Say(wording.CardActivate, names)
 	case review.Condense:
-		what = fmt.Sprintf(wording.CardCondense, names)
+		what = language.Say(wording.CardCondense, names)
 	case review.Merge:
-		what = fmt.Sprintf(wording.CardMerge, wording.Codes(proposal.Skills[1:]), wording.Code(proposal.Skills[0]))
+		what = language.Say(wording.CardMerge, wording.Codes(proposal.Skills[1:]), wording.Code(proposal.Skills[0]))
 	case review.Update:
 	}
-	return fmt.Sprintf(wording.CardTitle, proposal.ID, what)
+	return language.Say(wording.CardTitle, proposal.ID, what)
 }
 
-func author(tx *storage.Tx, user access.UserID) string {
+func author(tx *storage.Tx, language wording.Language, user access.UserID) string {
 	switch user {
 	case access.Dream:
-		return wording.CardDream
+		return language.Say(wording.CardDream)
 	case access.Upkeep:
-		return wording.CardUpkeep
+		return language.Say(wording.CardUpkeep)
 	}
 	return wording.Text(access.Name(tx, user))
 }
 
-func verdict(tx *storage.Tx, proposal review.Proposal) string {
+func verdict(tx *storage.Tx, language wording.Language, proposal review.Proposal) string {
 	decision := proposal.Decision
 	if proposal.State == review.Withdrawn {
-		return fmt.Sprintf(wording.CardWithdrawn, proposal.ID, wording.Text(decision.Reason))
+		return language.Say(wording.CardWithdrawn, proposal.ID, wording.Text(decision.Reason))
 	}
-	text := fmt.Sprintf(wording.CardRejected, author(tx, decision.By), proposal.ID)
+	text := language.Say(wording.CardRejected, author(tx, language, decision.By), proposal.ID)
 	if proposal.State == review.Approved {
-		text = fmt.Sprintf(wording.CardApproved, author(tx, decision.By), proposal.ID)
+		text = language.Say(wording.CardApproved, author(tx, language, decision.By), proposal.ID)
 	}
 	if decision.Reason != "" {
-		text += fmt.Sprintf(wording.CardReason, wording.Text(wording.Clip(decision.Reason, 600)))
+		text += language.Say(wording.CardReason, wording.Text(wording.Clip(decision.Reason, 600)))
 	}
 	return text
 }

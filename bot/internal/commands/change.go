@@ -1,7 +1,6 @@
 package commands
 
 import (
-	"fmt"
 	"strings"
 
 	"azubi/bot/internal/wording"
@@ -27,9 +26,9 @@ func (c call) unlearn() (string, error) {
 	id := strings.ToLower(bare(c.args))
 	edits := c.Library.Unlearning(c.tx, c.from.Actor.Audience, id)
 	if len(edits) == 0 {
-		return fmt.Sprintf(wording.NoSuchLearning, wording.Code(wording.Clip(id, 40))), nil
+		return c.from.Say(wording.NoSuchLearning, wording.Code(wording.Clip(id, 40))), nil
 	}
-	return c.make(review.Update, fmt.Sprintf(wording.ReasonUnlearn, id), edits...)
+	return c.make(review.Update, c.from.Say(wording.ReasonUnlearn, id), edits...)
 }
 
 func (c call) revert() (string, error) {
@@ -45,19 +44,19 @@ func (c call) revert() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.make(review.Update, fmt.Sprintf(wording.ReasonRevert, numbers[0]), edit)
+	return c.make(review.Update, c.from.Say(wording.ReasonRevert, numbers[0]), edit)
 }
 
 func (c call) archive() (string, error) {
-	return c.setState(review.Archive, skills.Archive, wording.ReasonArchive)
+	return c.setState(review.Archive, skills.Archive, c.from.Say(wording.ReasonArchive))
 }
 
 func (c call) restore() (string, error) {
-	return c.setState(review.Activate, skills.Activate, wording.ReasonRestore)
+	return c.setState(review.Activate, skills.Activate, c.from.Say(wording.ReasonRestore))
 }
 
 func (c call) publish() (string, error) {
-	return c.setState(review.Activate, skills.Activate, wording.ReasonPublish)
+	return c.setState(review.Activate, skills.Activate, c.from.Say(wording.ReasonPublish))
 }
 
 func (c call) setState(kind review.Kind, op skills.Op, reason string) (string, error) {

@@ -9,6 +9,7 @@ import (
 
 	"azubi/adapters"
 	"azubi/bot/internal/cards"
+	"azubi/bot/internal/channels"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/learning"
 	"azubi/bot/internal/origin"
@@ -26,6 +27,7 @@ type Set struct {
 	Library *skills.Library
 	Editor  *learning.Editor
 	Board   *cards.Board
+	Scopes  *channels.Scopes
 	// DreamJob is the kind of job that !dream queues.
 	DreamJob string
 	// Stop cancels the turns in a place, and reports whether there were any.
@@ -62,6 +64,7 @@ func all() []command {
 		{"approve", "ID", wording.HelpApprove, call.approve},
 		{"reject", "ID [REASON]", wording.HelpReject, call.reject},
 		{"dream", "", wording.HelpDream, call.dream},
+		{"scope", "[team|here]", wording.HelpScope, call.scope},
 		{Stop, "", wording.HelpStop, call.stop},
 		{"new", "", wording.HelpNew, call.startAfresh},
 		{"help", "", wording.HelpHelp, call.help},
@@ -102,7 +105,7 @@ var errUsage = errors.New("wrong usage")
 func (s *Set) Run(tx *storage.Tx, from origin.Origin, name, args string) string {
 	c, ok := find(name)
 	if !ok {
-		return fmt.Sprintf(wording.UnknownCommand, wording.Code("!"+wording.Clip(name, 40)))
+		return from.Say(wording.UnknownCommand, wording.Code("!"+wording.Clip(name, 40)))
 	}
 	text, err := "", errUsage
 	if required := c.args != "" && c.args[0] != '['; args != "" || !required {
@@ -110,36 +113,48 @@ func (s *Set) Run(tx *storage.Tx, from origin.Origin, name, args string) string 
 	}
 	switch {
 	case errors.Is(err, errUsage):
-		return fmt.Sprintf(wording.Usage, c.usage())
+		return from.Say(wording.Usage, c.usage())
 	case errors.Is(err, skills.ErrNotFound) && !from.Actor.Audience.Sees(access.Team):
-		return wording.NoTeamSkills
+		return from.Say(wording.NoTeamSkills)
 	case err != nil:
-		return wording.Refuse(err)
+		return from.Refuse(err)
 	}
 	return text
 }
 
-func (call) help() (string, error) {
+func (c call) help() (string, error) {
 	var lines []string
-	for _, c := range all() {
-		lines = append(lines, fmt.Sprintf("- `%s` %s", c.usage(), c.help))
+	for _, listed := range all() {
+		lines = append(lines, fmt.Sprintf("- `%s` %s", listed.usage(), c.from.Word(listed.help)))
 	}
-	return wording.Paragraphs(wording.HelpOpening, strings.Join(lines, "\n")), nil
+	return wording.Paragraphs(c.from.Say(wording.HelpOpening), strings.Join(lines, "\n")), nil
 }
 
 func (c call) stop() (string, error) {
 	if c.Stop(c.tx, c.from) {
-		return wording.Stopped, nil
+		return c.from.Say(wording.Stopped), nil
 	}
-	return wording.NothingToStop, nil
+	return c.from.Say(wording.NothingToStop), nil
+}
+
+func (c call) scope() (string, error) {
+	switch strings.ToLower(bare(c.args)) {
+	case "":
+		return channels.Describe(c.from), nil
+	case "team":
+		return c.Scopes.Set(c.tx, c.from, true)
+	case "here", "hier":
+		return c.Scopes.Set(c.tx, c.from, false)
+	}
+	return "", errUsage
 }
 
 func (c call) startAfresh() (string, error) {
 	if c.from.Channel.Kind != adapters.Direct {
-		return wording.NewOnlyInDirectChats, nil
+		return c.from.Say(wording.NewOnlyInDirectChats), nil
 	}
 	conversation.End(c.tx, c.from.Place)
-	return wording.NewConversation, nil
+	return c.from.Say(wording.NewConversation), nil
 }
 
 // bare takes off the quotes that come along when people copy a name from a reply.

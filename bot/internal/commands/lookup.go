@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -24,9 +23,9 @@ const (
 func (c call) skills() (string, error) {
 	audience := c.from.Actor.Audience
 	var entries []skills.Entry
-	total, none := 0, wording.NoMatch
+	total, none := 0, c.from.Say(wording.NoMatch)
 	if c.args == "" {
-		entries, none = c.Library.MostUseful(c.tx, audience, mostListed), wording.NoSkills
+		entries, none = c.Library.MostUseful(c.tx, audience, mostListed), c.from.Say(wording.NoSkills)
 		for _, count := range c.Library.Categories(c.tx, audience) {
 			total += count
 		}
@@ -36,7 +35,7 @@ func (c call) skills() (string, error) {
 		}
 	}
 	if !audience.Sees(access.Team) {
-		none = wording.NoTeamSkills
+		none = c.from.Say(wording.NoTeamSkills)
 	}
 	var lines []string
 	for _, entry := range entries {
@@ -44,7 +43,7 @@ func (c call) skills() (string, error) {
 	}
 	more := ""
 	if total > len(entries) {
-		more = fmt.Sprintf(wording.AndMore, total-len(entries))
+		more = c.from.Say(wording.AndMore, total-len(entries))
 	}
 	return cmp.Or(wording.Paragraphs(strings.Join(lines, "\n"), more), none), nil
 }
@@ -54,7 +53,7 @@ func (c call) skill() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	title := fmt.Sprintf(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
+	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
 	block, omitted := c.block("markdown", doc.Markdown(), "show", doc.Name)
 	if !omitted {
 		return wording.Paragraphs(title, block), nil
@@ -68,7 +67,7 @@ func (c call) block(language, text, subcommand, name string) (block string, cut 
 	if omitted == 0 {
 		return block, false
 	}
-	return wording.Paragraphs(block, fmt.Sprintf(wording.LinesOmitted, omitted, subcommand, name)), true
+	return wording.Paragraphs(block, c.from.Say(wording.LinesOmitted, omitted, subcommand, name)), true
 }
 
 func (c call) history() (string, error) {
@@ -80,14 +79,14 @@ func (c call) history() (string, error) {
 	older := max(0, len(revisions)-mostListed)
 	var lines []string
 	for _, revision := range slices.Backward(revisions[older:]) {
-		lines = append(lines, fmt.Sprintf(wording.HistoryLine, revision.Document.Revision, c.date(revision.At),
+		lines = append(lines, c.from.Say(wording.HistoryLine, revision.Document.Revision, c.date(revision.At),
 			c.name(revision.Actor), wording.Text(wording.Clip(revision.Reason, 200))))
 	}
 	more := ""
 	if older > 0 {
-		more = fmt.Sprintf(wording.OlderRevisions, older)
+		more = c.from.Say(wording.OlderRevisions, older)
 	}
-	title := fmt.Sprintf(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
+	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
 	return wording.Paragraphs(title, strings.Join(lines, "\n"), more), nil
 }
 
@@ -100,7 +99,7 @@ func (c call) diff() (string, error) {
 	numbers = append(numbers, 0, 0)
 	step, err := c.Library.Compare(c.tx, c.from.Actor.Audience, doc.Header, numbers[0], numbers[1])
 	if err != nil || step.Diff() == "" {
-		return wording.NoDifference, err
+		return c.from.Say(wording.NoDifference), err
 	}
 	block, _ := c.block("diff", step.Diff(), "diff", doc.Name)
 	return block, nil
@@ -113,26 +112,26 @@ func (c call) why() (string, error) {
 		run, _ = runs.Get(c.tx, audience, here.LastRun)
 	}
 	if run.ID == 0 {
-		return wording.NoAnswerYet, nil
+		return c.from.Say(wording.NoAnswerYet), nil
 	}
 	var parts []string
 	for _, use := range run.Relied() {
 		if revision, err := c.Library.Revision(c.tx, audience, use.ID, use.Revision); err == nil {
-			parts = append(parts, fmt.Sprintf(wording.WhySkill, wording.Code(use.Name), use.Revision), c.rules(revision.Document))
+			parts = append(parts, c.from.Say(wording.WhySkill, wording.Code(use.Name), use.Revision), c.rules(revision.Document))
 		}
 	}
 	if len(parts) == 0 {
-		parts = append(parts, wording.WhyNoSkill)
+		parts = append(parts, c.from.Say(wording.WhyNoSkill))
 	}
 	var called []string
 	for _, call := range run.Calls {
 		called = append(called, call.Tool)
 	}
 	if len(called) > 0 {
-		parts = append(parts, fmt.Sprintf(wording.WhyTools, wording.Codes(called)))
+		parts = append(parts, c.from.Say(wording.WhyTools, wording.Codes(called)))
 	}
 	if run.Failure != "" {
-		parts = append(parts, fmt.Sprintf(wording.WhyFailure, wording.Text(run.Failure)))
+		parts = append(parts, c.from.Say(wording.WhyFailure, wording.Text(c.from.Word(run.Failure))))
 	}
 	return wording.Paragraphs(parts...), nil
 }
@@ -140,7 +139,7 @@ func (c call) why() (string, error) {
 func (c call) rules(doc skills.Document) string {
 	var lines []string
 	for _, learning := range doc.Learnings {
-		lines = append(lines, fmt.Sprintf(wording.WhyRule, wording.Code(learning.Rule), c.name(learning.Author), c.date(learning.At), learning.ID))
+		lines = append(lines, c.from.Say(wording.WhyRule, wording.Code(learning.Rule), c.name(learning.Author), c.date(learning.At), learning.ID))
 	}
 	return strings.Join(lines, "\n")
 }

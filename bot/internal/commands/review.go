@@ -2,7 +2,6 @@ package commands
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
 
 	"azubi/bot/internal/cards"
@@ -18,13 +17,13 @@ func (c call) review() (string, error) {
 		if err != nil {
 			return "", err
 		}
-		return wording.Paragraphs(cards.Text(c.tx, proposal), fmt.Sprintf(wording.ProposalState, proposal.ID, proposal.State)), nil
+		return wording.Paragraphs(cards.Text(c.tx, c.from.Language, proposal), c.from.Say(wording.ProposalState, proposal.ID, proposal.State)), nil
 	}
 	var lines []string
 	for _, proposal := range review.Pending(c.tx, c.from.Actor.Audience) {
-		lines = append(lines, "- "+cards.Title(proposal))
+		lines = append(lines, "- "+cards.Title(c.from.Language, proposal))
 	}
-	return cmp.Or(strings.Join(lines, "\n"), wording.NoProposals), nil
+	return cmp.Or(strings.Join(lines, "\n"), c.from.Say(wording.NoProposals)), nil
 }
 
 func (c call) approve() (string, error) { return c.decide(true) }
@@ -40,5 +39,5 @@ func (c call) dream() (string, error) {
 		return "", err
 	}
 	jobs.Enqueue(c.tx, c.DreamJob, "")
-	return wording.Dreaming, nil
+	return c.from.Say(wording.Dreaming), nil
 }

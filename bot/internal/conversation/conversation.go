@@ -20,9 +20,10 @@ const directChatLull = 4 * time.Hour
 
 // Conversation is a thread, or the running exchange in a direct chat.
 type Conversation struct {
-	ID     uint64        `json:"id"`
-	Scope  access.Scope  `json:"scope"`
-	Author access.UserID `json:"author"`
+	ID       uint64        `json:"id"`
+	Platform string        `json:"platform"`
+	Scope    access.Scope  `json:"scope"`
+	Author   access.UserID `json:"author"`
 	// Audience is what everyone who reads the conversation may see.
 	Audience []access.Scope `json:"audience"`
 	// Opening is the system message. It doesn't change, so that providers can cache it.
@@ -30,6 +31,9 @@ type Conversation struct {
 	// First is the number of the first entry that the model still gets.
 	First int `json:"first"`
 	Next  int `json:"next"`
+
+	// Files are the attachments whose text the model can still ask for.
+	Files []File `json:"files,omitempty"`
 
 	LastRun  runs.ID   `json:"last_run,omitempty"`
 	LastTurn time.Time `json:"last_turn"`
@@ -43,9 +47,14 @@ type Entry struct {
 	Message llm.Message `json:"message"`
 	// Run is the turn that added it. It is zero between turns.
 	Run runs.ID `json:"run,omitempty"`
-	// Author and Event are set for a person's message.
-	Author access.UserID `json:"author,omitempty"`
+	// Event is the chat message that the entry comes from. Author is set only for
+	// what a person said to the bot, and not for what it overheard or was handed.
 	Event  string        `json:"event,omitempty"`
+	Author access.UserID `json:"author,omitempty"`
+	// About is the earlier run that the entry quotes.
+	About runs.ID `json:"about,omitempty"`
+	// File is set if the entry presents an attachment.
+	File File `json:"file,omitzero"`
 	// Skill is set if the entry holds that skill.
 	Skill Loaded `json:"skill,omitzero"`
 }
@@ -64,7 +73,7 @@ const (
 	current storage.Table[uint64]       = "conversations.current" // by place
 )
 
-// In returns the conversation that is going on in a place.
+// In returns the latest conversation in a place.
 func In(tx *storage.Tx, place origin.Place) (*Conversation, bool) {
 	id, ok := current.Get(tx, place.Key())
 	if !ok {
@@ -73,12 +82,18 @@ func In(tx *storage.Tx, place origin.Place) (*Conversation, bool) {
 	return Load(tx, id), true
 }
 
+// Ongoing returns the conversation that a new message in a place would continue.
+func Ongoing(tx *storage.Tx, place origin.Place) (*Conversation, bool) {
+	c, ok := In(tx, place)
+	return c, ok && (place.Channel.Kind != adapters.Direct || tx.Now().Sub(c.LastTurn) < directChatLull)
+}
+
 // Join returns the conversation that a new message belongs to, which may be a new one.
 func Join(tx *storage.Tx, from origin.Origin) *Conversation {
-	if c, ok := In(tx, from.Place); ok && (from.Channel.Kind != adapters.Direct || tx.Now().Sub(c.LastTurn) < directChatLull) {
+	if c, ok := Ongoing(tx, from.Place); ok {
 		return c
 	}
-	c := &Conversation{ID: stored.NextID(tx), Scope: from.Actor.Scope, Author: from.Actor.ID}
+	c := &Conversation{ID: stored.NextID(tx), Platform: from.Platform, Scope: from.Actor.Scope, Author: from.Actor.ID}
 	current.Put(tx, from.Key(), c.ID)
 	return c
 }
@@ -98,6 +113,12 @@ func Load(tx *storage.Tx, id uint64) *Conversation {
 // Append stores entries at the end, and the conversation's fields with them.
 func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 	for _, entry := range added {
+		if entry.Event != "" {
+			holders.Put(tx, c.holderKey(entry.Event), c.ID)
+		}
+		if entry.File.Name != "" {
+			c.keep(tx, &entry.File)
+		}
 		entries.Put(tx, c.entryKey(c.Next), entry)
 		c.Entries = append(c.Entries, entry)
 		c.Next++
@@ -136,24 +157,36 @@ func (c *Conversation) Loaded(id skills.ID) (Loaded, bool) {
 func (c *Conversation) Size() int {
 	size := len(c.Opening)
 	for _, entry := range c.Entries {
-		size += len(entry.Message.Text)
-		for _, call := range entry.Message.Calls {
-			size += len(call.Arguments)
-		}
+		size += entry.Size()
+	}
+	return size
+}
+
+// Size is the entry's share of a prompt, in bytes.
+func (e Entry) Size() int {
+	size := len(e.Message.Text)
+	if e.File.Image {
+		size += ImageSize
+	}
+	for _, call := range e.Message.Calls {
+		size += len(call.Arguments)
 	}
 	return size
 }
 
 // Prompt returns the messages for the model. Neighbouring user messages become
 // one, since many chat templates insist that the roles alternate.
-func (c *Conversation) Prompt() []llm.Message {
+func (c *Conversation) Prompt(tx *storage.Tx) []llm.Message {
 	messages := []llm.Message{{Role: llm.System, Text: c.Opening}}
 	for _, entry := range c.Entries {
 		message, last := entry.Message, &messages[len(messages)-1]
+		if data := contents.Get(tx, entry.File.Key); entry.File.Image && data != nil {
+			message.Images = [][]byte{slices.Clone(data)}
+		}
 		switch {
 		case message.Text == "" && len(message.Calls) == 0:
 		case message.Role == llm.User && last.Role == llm.User:
-			last.Text += "\n\n" + message.Text
+			last.Text, last.Images = last.Text+"\n\n"+message.Text, append(last.Images, message.Images...)
 		default:
 			messages = append(messages, message)
 		}

@@ -5,7 +5,6 @@ package learning
 
 import (
 	"errors"
-	"fmt"
 	"strings"
 
 	"azubi/bot/internal/origin"
@@ -36,7 +35,7 @@ const undoable storage.Table[[]uint64] = "learning.undoable"
 // Learn adds a rule to a skill and returns the confirmation. That is empty if
 // the editor has asked a question instead.
 func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, skill skills.Header, rule string) (string, error) {
-	change := from.Change(wording.ReasonLearn, skills.Edit{Op: skills.Learn, ID: skill.ID, Rule: rule})
+	change := from.Change(from.Say(wording.ReasonLearn), skills.Edit{Op: skills.Learn, ID: skill.ID, Rule: rule})
 	confirmation, err := e.learn(tx, from, change)
 	if errors.Is(err, skills.ErrPrivate) {
 		return "", e.askToShare(tx, from, share{Change: change})
@@ -51,7 +50,7 @@ func (e *Editor) learn(tx *storage.Tx, from origin.Origin, change skills.Change)
 	}
 	doc, _ := e.library.Get(tx, from.Actor.Audience, applied.Written[0].ID)
 	learning := doc.Learnings[len(doc.Learnings)-1]
-	return fmt.Sprintf(wording.Learned, wording.Code(doc.Name), wording.Code(learning.Rule), learning.ID), nil
+	return from.Say(wording.Learned, wording.Code(doc.Name), wording.Code(learning.Rule), learning.ID), nil
 }
 
 // Make applies a change that carries no private words, or proposes it if the
@@ -61,9 +60,9 @@ func (e *Editor) Make(tx *storage.Tx, from origin.Origin, kind review.Kind, reas
 	applied, err := e.apply(tx, from, change)
 	if errors.Is(err, access.ErrDenied) {
 		proposal, err := review.Propose(tx, e.library, from.Actor, kind, change)
-		return fmt.Sprintf(wording.Proposed, proposal.ID), err
+		return from.Say(wording.Proposed, proposal.ID), err
 	}
-	return fmt.Sprintf(wording.Changed, outcome(applied)), err
+	return from.Say(wording.Changed, outcome(from, applied)), err
 }
 
 // Draft makes a Markdown file the sender's draft, and returns what to tell them.
@@ -72,16 +71,16 @@ func (e *Editor) Draft(tx *storage.Tx, from origin.Origin, fileName string, mark
 	if err != nil {
 		return "", err
 	}
-	applied, err := e.apply(tx, from, from.Change(wording.ReasonFile, edit))
+	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonFile), edit))
 	if err != nil {
 		return "", err
 	}
-	reach := wording.DraftForTeam
-	if from.Actor.Scope != access.Team {
-		reach = wording.DraftStaysHere
-	}
 	name := applied.Written[0].Name
-	return fmt.Sprintf(wording.Drafted, wording.Code(name)) + " " + fmt.Sprintf(reach, name), nil
+	reach := from.Say(wording.DraftForTeam, name)
+	if from.Actor.Scope != access.Team {
+		reach = from.Say(wording.DraftStaysHere, name)
+	}
+	return from.Say(wording.Drafted, wording.Code(name)) + " " + reach, nil
 }
 
 // Propose stores a proposal and returns its id. That is empty if the editor has
@@ -107,14 +106,14 @@ func (e *Editor) Undo(tx *storage.Tx, from origin.Origin) (string, error) {
 		if len(edits) == 0 {
 			continue // it was taken back from elsewhere
 		}
-		applied, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, fmt.Sprintf(wording.ReasonUndo, last), edits))
+		applied, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonUndo, last), edits))
 		if err != nil {
 			return "", err
 		}
 		undoable.Put(tx, from.Key(), made)
-		return fmt.Sprintf(wording.Undone, outcome(applied)), nil
+		return from.Say(wording.Undone, outcome(from, applied)), nil
 	}
-	return wording.NothingToUndo, nil
+	return from.Say(wording.NothingToUndo), nil
 }
 
 // wordless is a change that carries no words from here, so it takes its skill's
@@ -138,10 +137,10 @@ func (e *Editor) apply(tx *storage.Tx, from origin.Origin, change skills.Change)
 	return applied, err
 }
 
-func outcome(applied skills.Applied) string {
+func outcome(from origin.Origin, applied skills.Applied) string {
 	var parts []string
 	for _, written := range applied.Written {
-		parts = append(parts, fmt.Sprintf(wording.NowAt, wording.Code(written.Name), written.State, written.Revision))
+		parts = append(parts, from.Say(wording.NowAt, wording.Code(written.Name), written.State, written.Revision))
 	}
 	return strings.Join(parts, ", ")
 }

@@ -3,7 +3,6 @@ package learning
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"azubi/bot/internal/origin"
@@ -18,7 +17,7 @@ import (
 const (
 	shareQuestion = "share"
 	shareLifetime = 7 * 24 * time.Hour
-	longestShared = 10_000
+	longestShared = 8000
 )
 
 // share is what a yes lets out of a private place: a proposal of this kind, or
@@ -36,22 +35,22 @@ func (e *Editor) askToShare(tx *storage.Tx, from origin.Origin, what share) erro
 	skill := steps[0].After
 	var text string
 	if what.Proposal == "" {
-		text = fmt.Sprintf(wording.ShareRule, wording.Code(skill.Name), wording.Code(skill.Learnings[len(skill.Learnings)-1].Rule))
+		text = from.Say(wording.ShareRule, wording.Code(skill.Name), wording.Code(skill.Learnings[len(skill.Learnings)-1].Rule))
 	} else {
 		diff, omitted := wording.Block("diff", access.WithNames(tx, review.Diff(steps)), longestShared)
 		if omitted > 0 {
 			return errors.New(wording.TooLongToShare)
 		}
-		text = fmt.Sprintf(wording.ShareProposal, wording.Code(skill.Name), wording.Text(what.Change.Reason), diff)
+		text = from.Say(wording.ShareProposal, wording.Code(skill.Name), wording.Text(what.Change.Reason), diff)
 	}
 	action, err := json.Marshal(what)
 	if err != nil {
 		return err
 	}
-	e.questions.Ask(tx, from.Place, questions.Question{
+	e.questions.Ask(tx, from, questions.Question{
 		Kind: shareQuestion, Action: action,
 		Needs: access.Consent, Target: access.Target{Scope: what.Change.Scope, Owner: what.Change.Author},
-		Text: text, HowTo: wording.HowToAnswer, Expires: tx.Now().Add(shareLifetime),
+		Text: text, Expires: tx.Now().Add(shareLifetime),
 	})
 	return nil
 }
@@ -59,7 +58,7 @@ func (e *Editor) askToShare(tx *storage.Tx, from origin.Origin, what share) erro
 func (e *Editor) shareAnswered(tx *storage.Tx, from origin.Origin, question questions.Question) (string, error) {
 	name := wording.Text(access.Name(tx, from.Actor.ID))
 	if !question.Answer.Yes {
-		return fmt.Sprintf(wording.AnsweredNo, name), nil
+		return from.Say(wording.AnsweredNo, name), nil
 	}
 	var what share
 	if err := json.Unmarshal(question.Action, &what); err != nil {
@@ -75,10 +74,10 @@ func (e *Editor) shareAnswered(tx *storage.Tx, from origin.Origin, question ques
 	} else {
 		var id string
 		id, err = e.Propose(tx, from, what.Proposal, change)
-		result = fmt.Sprintf(wording.Proposed, id)
+		result = from.Say(wording.Proposed, id)
 	}
 	if err != nil {
-		return fmt.Sprintf(wording.AnsweredTooLate, name, wording.Text(err.Error())), nil
+		return from.Say(wording.AnsweredTooLate, name, wording.Text(from.Cause(err))), nil
 	}
-	return fmt.Sprintf(wording.AnsweredYes, name) + " " + result, nil
+	return from.Say(wording.AnsweredYes, name) + " " + result, nil
 }

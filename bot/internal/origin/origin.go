@@ -3,6 +3,7 @@ package origin
 
 import (
 	"azubi/adapters"
+	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
@@ -15,6 +16,8 @@ type Place struct {
 	Thread   string           `json:"thread,omitempty"`
 	// Person is who a direct chat is with.
 	Person access.UserID `json:"person,omitempty"`
+	// Closed says that the channel's members choose whether it counts as public.
+	Closed bool `json:"closed,omitempty"`
 }
 
 // Key identifies the place's conversation and its queue. A direct chat is one
@@ -29,6 +32,8 @@ func (p Place) Key() string {
 // Origin is an event, as the parts of the bot need it.
 type Origin struct {
 	Place
+	// Language is the one to respond in.
+	wording.Language
 	Actor access.Actor
 	Event string
 }

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"azubi/adapters"
@@ -51,11 +52,16 @@ type Outbox struct {
 	log      *slog.Logger
 	adapters map[string]adapters.Adapter
 	lanes    *lanes.Group
+	// started tells the replies that an earlier process may have sent.
+	started time.Time
+
+	mu      sync.Mutex
+	streams map[string][]*Stream // by lane
 }
 
 // New returns an outbox for the adapters, by platform. Replies for any other platform stay stored.
 func New(db *storage.DB, log *slog.Logger, byPlatform map[string]adapters.Adapter) *Outbox {
-	o := &Outbox{db: db, log: log, adapters: byPlatform}
+	o := &Outbox{db: db, log: log, adapters: byPlatform, started: db.Now(), streams: map[string][]*Stream{}}
 	o.lanes = lanes.New(o.send)
 	return o
 }
@@ -64,8 +70,24 @@ func New(db *storage.DB, log *slog.Logger, byPlatform map[string]adapters.Adapte
 func (o *Outbox) Start(ctx context.Context) (wait func()) { return o.lanes.Start(ctx) }
 
 // Add stores a reply for the post's place, and returns the id that it gave it.
-func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) string {
-	return o.add(tx, entry{Post: post, Reply: reply})
+// An answer takes the place of its stream's message. What is too long for the
+// platform becomes several messages, unless it has to be edited later.
+func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string) {
+	parts, edits := []string{reply.Text}, ""
+	if streamer, ok := o.adapters[post.Place.Platform].(adapters.Streamer); ok && post.Question == "" {
+		parts = split(reply.Text, streamer.LongestText())
+	}
+	if reply.Kind == adapters.Answer {
+		edits = takeOpening(tx, post.Place, reply.Event)
+	}
+	for i, text := range parts {
+		part := reply
+		if part.Text = text; i < len(parts)-1 {
+			part.Skills, part.Remark = nil, ""
+		}
+		id, edits = o.add(tx, entry{Post: post, Reply: part, Edits: edits}), ""
+	}
+	return id
 }
 
 // Notify stores a notice in response to an event.
@@ -85,8 +107,7 @@ func (o *Outbox) Edit(tx *storage.Tx, place origin.Place, replyID, text string) 
 }
 
 func (o *Outbox) add(tx *storage.Tx, e entry) string {
-	// A counter would repeat with a new database, and Matrix would take the reply for a repeat.
-	e.Reply.ID = "r-" + strings.ToLower(rand.Text()[:14])
+	e.Reply.ID, e.Reply.Stored = newID(), tx.Now()
 	e.Reply.Channel, e.Reply.Thread = e.Post.Place.Channel.ID, e.Post.Place.Thread
 	lane := laneOf(e.Post.Place)
 	queued.Put(tx, lane+storage.Ordinal(queued.NextID(tx)), e)
@@ -108,16 +129,12 @@ func (o *Outbox) Flush(ctx context.Context, platform string) error {
 	return o.lanes.Flush(ctx, waiting)
 }
 
-// Preview shows an answer in the making, where the platform can.
-func (o *Outbox) Preview(ctx context.Context, to origin.Origin, text string) {
-	if previewer, ok := o.adapters[to.Platform].(adapters.Previewer); ok {
-		previewer.Preview(ctx, adapters.Reply{Kind: adapters.Answer, Channel: to.Channel.ID, Thread: to.Thread, Event: to.Event, Text: text})
-	}
-}
-
 // Lookup returns what a message stands for, if the bot sent it.
 func Lookup(tx *storage.Tx, platform, message string) (Post, bool) {
 	return posts.Get(tx, storage.Key(platform, message))
 }
 
 func laneOf(place origin.Place) string { return storage.Key(place.Platform, place.Channel.ID) }
+
+// newID is random. A counter would repeat with a new database, and Matrix would take the reply for a repeat.
+func newID() string { return "r-" + strings.ToLower(rand.Text()[:14]) }

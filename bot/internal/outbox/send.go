@@ -30,6 +30,7 @@ func (o *Outbox) send(ctx context.Context, lane string) (again time.Duration) {
 			return nil
 		})
 		if err == nil && key == "" {
+			o.showStreams(ctx, adapter, lane)
 			return 0
 		}
 		if err == nil {
@@ -52,7 +53,9 @@ func (o *Outbox) send(ctx context.Context, lane string) (again time.Duration) {
 func (o *Outbox) attempt(ctx context.Context, adapter adapters.Adapter, key string, e entry) error {
 	var message string
 	var failure error
-	if !e.Obsolete && (e.Edits == "" || e.Reply.Replaces != "") {
+	// An edit of a message that never went out is dropped, unless it holds an answer.
+	if !e.Obsolete && (e.Edits == "" || e.Reply.Replaces != "" || e.Reply.Kind == adapters.Answer) {
+		e.Reply.Again = e.Attempts > 0 || e.Reply.Stored.Before(o.started)
 		message, failure = adapter.Send(ctx, e.Reply)
 	}
 	if errors.Is(failure, adapters.ErrOffline) || failure != nil && ctx.Err() != nil {
@@ -71,11 +74,14 @@ func (o *Outbox) attempt(ctx context.Context, adapter adapters.Adapter, key stri
 // settle takes a reply out of the queue. The message is empty if it was dropped.
 func settle(tx *storage.Tx, key string, e entry, message string) {
 	queued.Delete(tx, key)
-	if message == "" || e.Edits != "" {
+	if e.Edits != "" {
+		messages.Delete(tx, e.Edits)
+	}
+	if message == "" || e.Reply.Replaces != "" {
 		return
 	}
 	posts.Put(tx, storage.Key(e.Post.Place.Platform, message), e.Post)
-	if e.Post.Question != "" {
+	if e.Post.Question != "" || e.Reply.Partial {
 		messages.Put(tx, e.Reply.ID, message)
 	}
 }
@@ -86,6 +92,9 @@ func (o *Outbox) postpone(tx *storage.Tx, key string, failure error) {
 	e.Attempts++
 	e.Failure = failure.Error()
 	hopeless := errors.Is(failure, adapters.ErrUndeliverable) || e.Attempts >= mostAttempts
+	if hopeless && e.Edits != "" && e.Reply.Kind == adapters.Answer { // someone may have deleted the streamed message
+		e.Edits, e.NotBefore, hopeless = "", time.Time{}, false
+	}
 	o.log.Warn("a reply wasn't sent", "reply", e.Reply.ID, "attempts", e.Attempts, "parked", hopeless, "error", failure)
 	if hopeless {
 		queued.Delete(tx, key)

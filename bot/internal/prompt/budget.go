@@ -13,6 +13,8 @@ type Budget struct {
 	Skills int
 	// Message is for one message from a person.
 	Message int
+	// Material is for the attachments and earlier messages that come with one.
+	Material int
 	// ReplyTokens ends a reply that goes on and on. It alone counts tokens.
 	ReplyTokens int
 }
@@ -23,7 +25,7 @@ const toolDescriptions = 3000
 // BudgetFor keeps a quarter of the context free for the reply.
 func BudgetFor(contextTokens int) Budget {
 	prompt := contextTokens*llm.BytesPerToken*3/4 - toolDescriptions
-	budget := Budget{Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), ReplyTokens: min(contextTokens/4, 8192)}
+	budget := Budget{Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192)}
 	budget.Message = prompt - budget.Index - budget.Skills - len(instructions)
 	return budget
 }

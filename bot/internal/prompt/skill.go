@@ -17,7 +17,7 @@ const (
 )
 
 // ourTags matches what would pass for the tags that this package writes.
-var ourTags = regexp.MustCompile(`(?i)<(/?(?:skill|note)[\s>])`)
+var ourTags = regexp.MustCompile(`(?i)<(/?(?:skill|note|file|earlier)[\s>])`)
 
 // inert keeps other people's text from opening or closing one of our tags.
 func inert(text string) string { return ourTags.ReplaceAllString(text, "&lt;$1") }

@@ -12,6 +12,8 @@ import (
 const (
 	Outdated   = "(This text is out of date and was removed.)"
 	Unanswered = "(I gave no answer.)"
+	Deleted    = "(This was deleted.)"
+	Unseen     = "<note>An image was attached here, but you can't see images. Say so.</note>"
 	NotRun     = "(This call was never run.)"
 	NoRoom     = "there is no room for this result, so answer now with what you have"
 	Repeated   = "you made this very call already, so answer now with what you have"
@@ -24,10 +26,10 @@ func Message(name, text string) string {
 	return inert(fmt.Sprintf("Message from %s:\n%s", wording.Clip(name, 60), text))
 }
 
-// MessageText is the inverse of [Message].
+// MessageText is the inverse of [Message], and also drops the first line of other material.
 func MessageText(message string) string {
 	_, text, _ := strings.Cut(message, "\n")
-	return text
+	return strings.TrimSuffix(strings.TrimSuffix(text, "</earlier>"), "</file>")
 }
 
 // Changed introduces a newer revision of a skill.

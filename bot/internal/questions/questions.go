@@ -33,9 +33,10 @@ type Question struct {
 	Target access.Target `json:"target"`
 
 	// Text stays when the question is closed, and HowTo gives way to the verdict.
-	Text    string    `json:"text"`
-	HowTo   string    `json:"how_to"`
-	Expires time.Time `json:"expires"`
+	Text     string           `json:"text"`
+	HowTo    string           `json:"how_to"`
+	Language wording.Language `json:"language,omitempty"`
+	Expires  time.Time        `json:"expires"`
 
 	Shown  []showing `json:"shown,omitempty"`
 	Closed bool      `json:"closed,omitempty"`
@@ -101,9 +102,12 @@ func (*Desk) Open(tx *storage.Tx, question Question) string {
 
 // Ask opens a question in a conversation. [Desk.Release] shows it, so that it
 // comes after the bot's answer and is what the next yes refers to.
-func (d *Desk) Ask(tx *storage.Tx, place origin.Place, question Question) {
-	ids, _ := held.Get(tx, place.Key())
-	held.Put(tx, place.Key(), append(ids, d.Open(tx, question)))
+func (d *Desk) Ask(tx *storage.Tx, to origin.Origin, question Question) (id string) {
+	question.Language, question.HowTo = to.Language, to.Say(wording.HowToAnswer)
+	ids, _ := held.Get(tx, to.Key())
+	id = d.Open(tx, question)
+	held.Put(tx, to.Key(), append(ids, id))
+	return id
 }
 
 // Release shows the questions that an event gave rise to.
@@ -123,6 +127,10 @@ func (d *Desk) Release(tx *storage.Tx, from origin.Origin) {
 func (d *Desk) Show(tx *storage.Tx, id string, place origin.Place, reply adapters.Reply) {
 	question, _ := stored.Get(tx, id)
 	reply.Text = wording.Paragraphs(question.Text, question.HowTo)
+	reply.Yes, reply.No = question.Language.Say(wording.ButtonYes), question.Language.Say(wording.ButtonNo)
+	if reply.Kind == adapters.Card {
+		reply.Yes, reply.No = question.Language.Say(wording.ButtonApprove), question.Language.Say(wording.ButtonReject)
+	}
 	replyID := d.outbox.Add(tx, outbox.Post{Place: place, Question: id}, reply)
 	question.Shown = append(question.Shown, showing{Place: place, Reply: replyID})
 	stored.Put(tx, id, question)
@@ -187,7 +195,7 @@ func (d *Desk) expire(tx *storage.Tx, question Question) bool {
 	if expired := d.handlers[question.Kind].Expired; expired != nil {
 		expired(tx, question)
 	}
-	d.close(tx, question, wording.QuestionExpired)
+	d.close(tx, question, question.Language.Say(wording.QuestionExpired))
 	return true
 }
 

@@ -4,11 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
 	"azubi/skills"
 )
 
@@ -59,18 +61,33 @@ func (b *Box) readFile(turn Turn, doc skills.Document, path string, page int) (s
 	if !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
 		return "", fmt.Errorf("%s isn't a text file", path)
 	}
-	size := b.budget.Skills
-	pages := max(1, (len(data)+size-1)/size)
-	if page > pages {
-		return "", fmt.Errorf("%s has %d pages", path, pages)
+	return b.page(path, string(data), page)
+}
+
+func (b *Box) page(name, text string, page int) (string, error) {
+	pages := wording.Pages(text, b.budget.Skills)
+	if page > len(pages) {
+		return "", fmt.Errorf("%s has %d pages", name, len(pages))
 	}
-	boundary := func(at int) int {
-		for at < len(data) && !utf8.RuneStart(data[at]) {
-			at++
+	return prompt.File(name, page, len(pages), pages[page-1]), nil
+}
+
+type attachmentArgs struct {
+	Name string `json:"name"`
+	Page int    `json:"page,omitempty" jsonschema:"from 1"`
+}
+
+func (b *Box) attachment(turn Turn, args attachmentArgs) (Result, error) {
+	var names []string
+	for _, file := range slices.Backward(turn.Conversation.Files) {
+		if text, kept := file.Text(turn.Tx); kept && strings.EqualFold(file.Name, args.Name) {
+			page, err := b.page(file.Name, text, max(args.Page, 1))
+			return Result{Text: page, Event: file.Event}, err
+		} else if kept {
+			names = append(names, file.Name)
 		}
-		return min(at, len(data))
 	}
-	return prompt.File(path, page, pages, string(data[boundary((page-1)*size):boundary(page*size)])), nil
+	return Result{}, fmt.Errorf("there is no such attachment; this conversation has: %s", cmp.Or(strings.Join(names, ", "), "none"))
 }
 
 type listArgs struct {

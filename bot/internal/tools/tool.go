@@ -29,6 +29,8 @@ type Result struct {
 	// Fetched is the skill that the model asked for, and Loaded is set if Text holds it.
 	Fetched skills.Header
 	Loaded  conversation.Loaded
+	// Event is the chat message that Text is taken from, if any.
+	Event string
 }
 
 type tool struct {
@@ -64,6 +66,7 @@ func NewBox(library *skills.Library, editor *learning.Editor, budget prompt.Budg
 	b := &Box{library: library, editor: editor, budget: budget}
 	b.tools = []tool{
 		define("get_skill", "Read a skill, or one of its bundled files.", b.get),
+		define("read_attachment", "Read a page of a long file that was attached in this conversation.", b.attachment),
 		define("list_skills", "List the skills, or those of one category.", b.list),
 		define("search_skills", "Find skills by keywords.", b.search),
 		define("save_skill", "Propose a new skill. Search for one to update first.", b.save),

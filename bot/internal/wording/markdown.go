@@ -3,6 +3,7 @@ package wording
 import (
 	"regexp"
 	"strings"
+	"unicode/utf8"
 )
 
 var (
@@ -82,4 +83,33 @@ func fence(text string, shortest int) string {
 		shortest = max(shortest, len(run)+1)
 	}
 	return strings.Repeat("`", shortest)
+}
+
+// Paragraphs joins the parts that aren't empty.
+func Paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.TrimSpace(part); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+// Pages cuts text into pieces of at most size bytes: after a line where it can,
+// else after a word. Joined, they are the text.
+func Pages(text string, size int) (pages []string) {
+	for len(text) > size {
+		end := strings.LastIndexByte(text[:size], '\n') + 1
+		if end <= size/2 {
+			end = strings.LastIndexAny(text[:size], " \n") + 1
+		}
+		if end <= size/2 {
+			for end = size; end > 1 && !utf8.RuneStart(text[end]); {
+				end--
+			}
+		}
+		pages, text = append(pages, text[:end]), text[end:]
+	}
+	return append(pages, text)
 }

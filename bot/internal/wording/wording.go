@@ -1,11 +1,7 @@
 // Package wording holds what the bot itself says to people. Its constants are
-// Markdown formats, whose arguments go through [Text], [Code] or [Block].
+// English Markdown formats for [Language.Say], whose arguments go through
+// [Text], [Code] or [Block].
 package wording
-
-import (
-	"fmt"
-	"strings"
-)
 
 // In a turn.
 const (
@@ -18,13 +14,53 @@ const (
 	AlsoMatching         = "These match too:"
 	GoingInCircles       = "the model kept calling tools without coming to an answer"
 	Stopped              = "Stopped."
+	Unfinished           = "_I didn't finish this answer._"
 	NothingToStop        = "Nothing is running here."
 	EmptyMessage         = "I'm here. Ask me something, or try `!help`."
-	MessageTooLong       = "That message has %d KB, and I can take %d KB at once. Please send it in parts."
+	MessageTooLong       = "That message has %d KB, and I can take %d KB at once. Please send it as a file, or in parts."
 	Broken               = "Something went wrong on my side, and I've set this message aside. The log has the details."
 	Refusal              = "I can't do that: %s."
 	NewConversation      = "Starting afresh."
 	NewOnlyInDirectChats = "In a channel, a message outside this thread starts afresh."
+)
+
+// About the place.
+const (
+	Introduction = "Hello, I'm Azubi. Mention me, and I'll answer with the team's procedures.\n" +
+		"👍 and 👎 teach me, and `!learn SKILL: RULE` corrects me for everyone.\n" +
+		"`!help` lists what else I can do."
+	ScopeQuestion  = "This channel is closed. Is what I learn here for the whole team? With a yes, rules, skills and example requests from here reach everyone. Otherwise they stay here."
+	ScopeIsTeam    = "What I learn here is for the whole team."
+	ScopeIsHere    = "What I learn here stays here."
+	ScopeSetTeam   = "✅ %s has decided that what I learn here is for the whole team."
+	ScopeSetHere   = "🔒 %s has decided that what I learn here stays here."
+	ScopeHowTo     = "`!scope team` and `!scope here` change that for what is said from then on."
+	ScopeIsFixed   = "only a closed channel has that choice, and only if the config doesn't settle it"
+	Undecryptable  = "I can't decrypt a message here, since its key didn't reach me. If it was for me, please send it again. If that fails too, type `/discardsession` first, and check that your app also shares keys with unverified devices."
+	HistoryUnread  = "I couldn't read the earlier messages"
+	HistoryPartial = "I read only the latest of the earlier messages"
+	ButtonYes      = "Yes"
+	ButtonNo       = "No"
+	ButtonApprove  = "Approve"
+	ButtonReject   = "Reject"
+)
+
+// About attachments.
+const (
+	FileRefused      = "I can't read %s: %s."
+	FileSkipped      = "I couldn't read %s"
+	FileReadInParts  = "I read %s in %d parts"
+	ImagesUnseen     = "The model didn't take the images"
+	TooManyFiles     = "That message has %d files, and I can take %d at once."
+	FileTooLarge     = "it has more than %d MiB"
+	FileTooLong      = "it has more than the %d KB of text that I can work through at once; please send it in parts"
+	FileUndownloaded = "the download failed; please send it again"
+	FileKindUnknown  = "I read text, Markdown, CSV, VTT, PDF, DOCX and XLSX files, and PNG, JPEG, GIF and WebP images"
+	FileNotUnicode   = "it isn't saved as UTF-8; in Excel, choose “CSV UTF-8”"
+	FileDamaged      = "it is damaged, protected by a password, or not what its name says"
+	FileWithoutText  = "it holds no text; if it is a scan, send the pages as images"
+	FilePagesUnread  = "%s has pages without text (%d), which I couldn't read"
+	FileTakesTooLong = "reading it takes too long"
 )
 
 // About learning and changing skills.
@@ -34,9 +70,6 @@ const (
 	Drafted          = "%s is your draft now, which only you can use. Try it out."
 	DraftForTeam     = "Then `!publish %s` offers it to the team."
 	DraftStaysHere   = "`!publish %s` makes it live in this private place; for the whole team, send the file in a public channel."
-	OnlySkillFiles   = "The only files that I read are skills: a SKILL.md, or Markdown with a `name` in its front matter. Paste other text into a message."
-	FileTooLarge     = "That file is too large: a skill can have %d MiB."
-	FileUnreadable   = "I couldn't download that file. Please send it again."
 	Undone           = "Undone: %s."
 	NowAt            = "%s is %s at revision %d"
 	NothingToUndo    = "Nothing was changed in this conversation. `!unlearn ID` takes back a rule from anywhere."
@@ -60,6 +93,7 @@ const (
 	ReasonRestore    = "Restored on request"
 	ReasonRevert     = "Reverted to revision %d"
 	ReasonCondense   = "The learned rules are close to their size limit."
+	DecidedAlready   = "%s was %s already"
 	QuestionIsClosed = "that was decided already, or has expired"
 )
 
@@ -126,20 +160,7 @@ const (
 	HelpReject  = "turns it down"
 	HelpDream   = "looks for skills to merge now"
 	HelpStop    = "cancels the answer that I'm writing"
+	HelpScope   = "shows or sets who a closed channel teaches"
 	HelpNew     = "starts afresh in a direct chat"
 	HelpHelp    = "shows this list"
 )
-
-// Refuse words a refusal from the Library.
-func Refuse(err error) string { return fmt.Sprintf(Refusal, Text(Clip(err.Error(), 500))) }
-
-// Paragraphs joins the parts that aren't empty.
-func Paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part = strings.TrimSpace(part); part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"azubi/bot"
 	"azubi/storage/jobs"
 )
 
@@ -19,6 +20,8 @@ var (
 	matrixUser   = regexp.MustCompile(`^@[^:\s]+:\S+$`)
 	matrixMember = regexp.MustCompile(`^(@[^:\s]+:\S+|[\w.-]+(:\d+)?)$`)
 	matrixRoom   = regexp.MustCompile(`^(#[^:\s]+:\S+|!\S+)$`)
+	slackUser    = regexp.MustCompile(`^[UW][A-Z0-9]+$`)
+	slackChannel = regexp.MustCompile(`^[CG][A-Z0-9]+$`)
 	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
 )
 
@@ -43,7 +46,14 @@ func (f *file) checkValues(config *Config) {
 		f.fault("languages", `has to name at least one, like ["English", "German"]`)
 	}
 	config.Mirror.Folder = f.resolve(config.Mirror.Folder)
+	if config.OldestMissed, _ = time.ParseDuration(config.CatchUp); config.OldestMissed < time.Minute {
+		f.fault("catch_up", `has to be a duration of at least a minute, like "30m" or "72h"`)
+	}
+	f.checkEmoji(config.Emoji)
 	f.checkModel(&config.Model)
+	if f.lines["slack"] != 0 {
+		f.checkSlack(&config.Slack)
+	}
 	if f.lines["matrix"] != 0 {
 		f.checkMatrix(&config.Matrix)
 	}
@@ -62,12 +72,48 @@ func (f *file) checkModel(model *Model) {
 	}
 }
 
+func (f *file) checkEmoji(emoji Emoji) {
+	if f.lines["emoji"] == 0 {
+		return
+	}
+	single := regexp.MustCompile(`^[^\s,]+$`)
+	for key, list := range map[string][]string{"emoji.up": emoji.Up, "emoji.down": emoji.Down, "emoji.yes": emoji.Yes, "emoji.no": emoji.No} {
+		if f.each(key, list, single, `one emoji or name, as in ["👍", "tada"]`); len(list) == 0 {
+			f.fault(key, "has to name at least one")
+		}
+	}
+	if clash := bot.Emoji(emoji).Clash(); clash != "" {
+		f.fault("emoji", "gives %s two opposite meanings", clash)
+	}
+}
+
+func (f *file) checkSlack(slack *Slack) {
+	f.needSecret("slack.bot_token", &slack.BotToken)
+	f.needSecret("slack.app_token", &slack.AppToken)
+	if slack.APIURL != "" && !isHTTP(slack.APIURL) {
+		f.fault("slack.api_url", "has to be an address like https://slack-gov.com/api")
+	}
+	const wantChannel = `a channel's id like "C0123ABCD", from the bottom of its details`
+	const wantUser = `a member's id like "U0123ABCD", from "Copy member ID" in their profile`
+	if slack.ReviewChannel != "" {
+		f.each("slack.review_channel", []string{slack.ReviewChannel}, slackChannel, wantChannel)
+	}
+	f.each("slack.team_channels", slack.TeamChannels, slackChannel, wantChannel)
+	f.each("slack.private_channels", slack.PrivateChannels, slackChannel, wantChannel)
+	f.apart("slack.private_channels", slack.PrivateChannels, append(slack.TeamChannels, slack.ReviewChannel))
+	f.each("slack.admins", slack.Admins, slackUser, wantUser)
+	f.each("slack.reviewers", slack.Reviewers, slackUser, wantUser)
+}
+
 func (f *file) checkMatrix(matrix *Matrix) {
 	if !isHTTP(matrix.Homeserver) {
 		f.fault("matrix.homeserver", "has to be an address like https://matrix.example.org")
 	}
-	if f.checkSecret("matrix.token", &matrix.Token); matrix.Token == (Secret{}) {
-		f.fault("matrix.token", "is needed, as %s", wantSecret)
+	f.checkSecret("matrix.token", &matrix.Token)
+	f.checkSecret("matrix.password", &matrix.Password)
+	f.checkSecret("matrix.recovery_key", &matrix.RecoveryKey)
+	if matrix.Token == (Secret{}) && (matrix.User == "" || matrix.Password == Secret{}) {
+		f.fault("matrix.token", "is needed, or else matrix.user and matrix.password; write a secret as %s", wantSecret)
 	}
 	const wantRoom, wantUser = `a room like "#review:example.org" or "!abc:example.org"`, `a user id like "@name:example.org"`
 	if matrix.ReviewRoom != "" {
@@ -76,9 +122,27 @@ func (f *file) checkMatrix(matrix *Matrix) {
 	f.each("matrix.team_rooms", matrix.TeamRooms, matrixRoom, wantRoom)
 	f.each("matrix.admins", matrix.Admins, matrixUser, wantUser)
 	f.each("matrix.reviewers", matrix.Reviewers, matrixUser, wantUser)
+	f.each("matrix.private_rooms", matrix.PrivateRooms, matrixRoom, wantRoom)
+	f.apart("matrix.private_rooms", matrix.PrivateRooms, append(matrix.TeamRooms, matrix.ReviewRoom))
+	f.each("matrix.bots", matrix.Bots, matrixUser, wantUser)
 	f.each("matrix.members", matrix.Members, matrixMember, wantUser+`, or a server like "example.org"`)
+	f.each("matrix.inviters", matrix.Inviters, matrixMember, wantUser+`, or a server like "example.org"`)
 	if len(matrix.Admins)+len(matrix.Reviewers)+len(matrix.Members) == 0 {
-		f.fault("matrix.members", `is needed, like ["example.org"]; nobody else can invite the bot`)
+		f.fault("matrix.members", `is needed, like ["example.org"]; everyone else is a guest`)
+	}
+}
+
+func (f *file) apart(key string, private, team []string) {
+	for _, name := range private {
+		if slices.Contains(team, name) {
+			f.fault(key, "has %q, which is also set to be the team's", name)
+		}
+	}
+}
+
+func (f *file) needSecret(key string, secret *Secret) {
+	if f.checkSecret(key, secret); *secret == (Secret{}) {
+		f.fault(key, "is needed, as %s", wantSecret)
 	}
 }
 

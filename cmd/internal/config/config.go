@@ -22,14 +22,18 @@ type Config struct {
 	TimeZone  string   `toml:"time_zone"`
 	LogLevel  string   `toml:"log_level"`
 	Languages []string `toml:"languages"`
+	CatchUp   string   `toml:"catch_up"`
+	Emoji     Emoji    `toml:"emoji"`
 	Model     Model    `toml:"model"`
 	Dream     Dream    `toml:"dream"`
 	Mirror    Mirror   `toml:"mirror"`
+	Slack     Slack    `toml:"slack"`
 	Matrix    Matrix   `toml:"matrix"`
 
 	// These are worked out from the keys above.
-	Zone  *time.Location `toml:"-"`
-	Level slog.Level     `toml:"-"`
+	Zone         *time.Location `toml:"-"`
+	Level        slog.Level     `toml:"-"`
+	OldestMissed time.Duration  `toml:"-"`
 }
 
 // Model is the [model] table.
@@ -39,6 +43,7 @@ type Model struct {
 	APIKey                 Secret `toml:"api_key"`
 	ContextTokens          int    `toml:"context_tokens"`
 	Parallel               int    `toml:"parallel"`
+	Images                 bool   `toml:"images"`
 	Timeout                string `toml:"timeout"`
 	BackgroundTokensPerDay int    `toml:"background_tokens_per_day"`
 
@@ -60,15 +65,41 @@ type Mirror struct {
 	Folder string `toml:"folder"`
 }
 
+// Emoji is the [emoji] table.
+type Emoji struct {
+	Up   []string `toml:"up"`
+	Down []string `toml:"down"`
+	Yes  []string `toml:"yes"`
+	No   []string `toml:"no"`
+}
+
+// Slack is the [slack] table.
+type Slack struct {
+	BotToken        Secret   `toml:"bot_token"`
+	AppToken        Secret   `toml:"app_token"`
+	APIURL          string   `toml:"api_url"`
+	ReviewChannel   string   `toml:"review_channel"`
+	TeamChannels    []string `toml:"team_channels"`
+	PrivateChannels []string `toml:"private_channels"`
+	Admins          []string `toml:"admins"`
+	Reviewers       []string `toml:"reviewers"`
+}
+
 // Matrix is the [matrix] table.
 type Matrix struct {
-	Homeserver string   `toml:"homeserver"`
-	Token      Secret   `toml:"token"`
-	ReviewRoom string   `toml:"review_room"`
-	TeamRooms  []string `toml:"team_rooms"`
-	Admins     []string `toml:"admins"`
-	Reviewers  []string `toml:"reviewers"`
-	Members    []string `toml:"members"`
+	Homeserver   string   `toml:"homeserver"`
+	Token        Secret   `toml:"token"`
+	User         string   `toml:"user"`
+	Password     Secret   `toml:"password"`
+	RecoveryKey  Secret   `toml:"recovery_key"`
+	ReviewRoom   string   `toml:"review_room"`
+	TeamRooms    []string `toml:"team_rooms"`
+	PrivateRooms []string `toml:"private_rooms"`
+	Admins       []string `toml:"admins"`
+	Reviewers    []string `toml:"reviewers"`
+	Members      []string `toml:"members"`
+	Inviters     []string `toml:"inviters"`
+	Bots         []string `toml:"bots"`
 }
 
 // Secret says where a secret is kept. The file never holds one itself.
@@ -101,8 +132,10 @@ func defaults() Config {
 		TimeZone:  "Local",
 		LogLevel:  "info",
 		Languages: []string{"English"},
+		CatchUp:   "24h",
+		Emoji:     Emoji{Up: []string{"👍"}, Down: []string{"👎"}, Yes: []string{"✔️", "☑️"}, No: []string{"✖️", "❎"}},
 		Mirror:    Mirror{Enabled: true},
-		Model:     Model{ContextTokens: 32768, Parallel: 16, Timeout: "5m", BackgroundTokensPerDay: 500_000},
+		Model:     Model{ContextTokens: 32768, Parallel: 16, Images: true, Timeout: "5m", BackgroundTokensPerDay: 500_000},
 		Dream:     Dream{Schedule: "30 3 * * *"},
 	}
 }
@@ -112,13 +145,23 @@ func DataDir(flag string) string {
 	return cmp.Or(flag, os.Getenv("AZUBI_DATA"), filepath.Join(xdg.DataHome, "azubi"))
 }
 
+// Path is the config file: the flag's, else the variable's, else the default.
+func Path(flag string) string {
+	return cmp.Or(flag, os.Getenv("AZUBI_CONFIG"), filepath.Join(xdg.ConfigHome, "azubi", "config.toml"))
+}
+
+// Check returns the faults in what is to be a config file.
+func Check(path, text string) error {
+	_, err := parse(path, text)
+	return err
+}
+
 // Load reads the file that the flag or AZUBI_CONFIG names. With neither, it
 // reads the default file if there is one.
 func Load(flag string) (Config, error) {
-	named := cmp.Or(flag, os.Getenv("AZUBI_CONFIG"))
-	path := cmp.Or(named, filepath.Join(xdg.ConfigHome, "azubi", "config.toml"))
+	path := Path(flag)
 	text, err := readText(path)
-	if err != nil && (named != "" || !errors.Is(err, fs.ErrNotExist)) {
+	if err != nil && (cmp.Or(flag, os.Getenv("AZUBI_CONFIG")) != "" || !errors.Is(err, fs.ErrNotExist)) {
 		return Config{}, fmt.Errorf("read the config: %w", err)
 	}
 	config, err := parse(path, text)

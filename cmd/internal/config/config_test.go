@@ -18,7 +18,7 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 	loaded, err := parse(example, text)
 	require.NoError(t, err)
 
-	for _, table := range []any{Config{}, Model{}, Dream{}, Mirror{}, Matrix{}} {
+	for _, table := range []any{Config{}, Model{}, Dream{}, Mirror{}, Emoji{}, Slack{}, Matrix{}} {
 		for field := range reflect.TypeOf(table).Fields() {
 			if key := field.Tag.Get("toml"); key != "-" {
 				require.Regexp(t, `(?m)^(# )?(`+key+` = |\[`+key+`\])`, text)
@@ -27,7 +27,7 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 	}
 	empty, err := parse(example, "")
 	require.NoError(t, err)
-	loaded.Model.BaseURL, loaded.Model.Name, loaded.Matrix = "", "", Matrix{}
+	loaded.Model.BaseURL, loaded.Model.Name, loaded.Slack, loaded.Matrix = "", "", Slack{}, Matrix{}
 	require.Equal(t, empty, loaded)
 }
 
@@ -43,6 +43,10 @@ func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 		"[model]\napi_key = 'sk-secret'":              `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
 		"[model]\napi_key = { env = 'sk-secret' }":    `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
 		"[model]\napi_key = { path = 'x' }":           "c.toml:2: model.api_key.path is unknown; the keys here are env, file",
+		"catch_up = '2d'":                             `c.toml:1: catch_up has to be a duration`,
+		"[emoji]\nup = ['thumbsdown']":                "c.toml:1: emoji gives 👎 two opposite meanings",
+		"[slack]\nreview_channel = '#review'":         `c.toml:2: slack.review_channel has "#review" where it needs a channel's id`,
+		"[slack]\nbot_token = 'sk-secret'":            `c.toml:2: slack.bot_token has to be { env`,
 		"\n\ntime_zone = 'Berlin'":                    `c.toml:3: time_zone has to be a zone like "Europe/Berlin"`,
 		"\nlog_level = info":                          `c.toml:2: `,
 		"log_level =\u00a0'info'":                     "c.toml:1: this line has curly quotes or a no-break space",

@@ -38,7 +38,7 @@ func TestOnlyItsOwnerCanOpenTheSocket(t *testing.T) {
 			tm := newTeam(t)
 			tm.data = filepath.Join(tm.home, folder)
 			tm.env = append(tm.env, "AZUBI_DATA="+tm.data)
-			stop := tm.serve("serving")
+			stop := tm.serve("serving").stop
 			socket := filepath.Join(tm.data, "control.sock")
 			info, err := os.Stat(socket)
 			require.NoError(t, err)

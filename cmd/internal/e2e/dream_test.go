@@ -85,7 +85,7 @@ func TestAStaleMergeIsWithdrawnAndRedone(t *testing.T) {
 func TestACardThatWasDecidedUnseenNeverAppears(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	tm.addDuplicate()
-	stop := tm.serve("serving")
+	stop := tm.serve("serving").stop
 	tm.run("review", "reject", tm.list("dream")[0].ID, "They differ")
 	stop()
 	require.Empty(t, tm.chat().end())

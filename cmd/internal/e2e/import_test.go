@@ -153,7 +153,7 @@ func TestAFileDroppedInChatIsItsSendersDraft(t *testing.T) {
 		return s.one(event{File: map[string]string{"name": name, "text": text}}).Text
 	}
 	const standup = "---\nname: standup\ndescription: Run the daily standup.\n---\nSay quince."
-	require.Contains(t, drop("notes.md", "Just notes."), "only files that I read are skills")
+	require.Equal(t, "Here you are.", drop("notes.md", "Just notes."), "other Markdown is an attachment")
 	require.Contains(t, drop("SKILL.md", "---\nname: x"), "line 1")
 	require.Contains(t, drop("SKILL.md", standup), "your draft")
 	require.Contains(t, drop("SKILL (1).md", standup+" Twice."), "your draft")

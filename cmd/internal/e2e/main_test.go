@@ -22,7 +22,11 @@ import (
 // patience ends a wait that would otherwise hang. No test depends on its length.
 const patience = 2 * time.Minute
 
-var binary string
+var (
+	binary string
+	// atExit stops the servers that tests share.
+	atExit []func()
+)
 
 func TestMain(m *testing.M) {
 	dir, err := os.MkdirTemp("", "azubi-e2e-")
@@ -31,10 +35,13 @@ func TestMain(m *testing.M) {
 	}
 	binary = filepath.Join(dir, "azubi")
 	status := 1
-	if output, err := exec.CommandContext(context.Background(), "go", "build", "-o", binary, "azubi/cmd/azubi").CombinedOutput(); err != nil {
+	if output, err := exec.CommandContext(context.Background(), "go", "build", "-tags", "goolm", "-o", binary, "azubi/cmd/azubi").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "%v\n%s", err, output)
 	} else {
 		status = m.Run()
+	}
+	for _, stop := range atExit {
+		stop()
 	}
 	_ = os.RemoveAll(dir)
 	os.Exit(status)
@@ -42,11 +49,12 @@ func TestMain(m *testing.M) {
 
 // A team is one installation, with a scripted model.
 type team struct {
-	t     testing.TB
-	home  string
-	data  string
-	env   []string
-	model *model
+	t      testing.TB
+	binary string
+	home   string
+	data   string
+	env    []string
+	model  *model
 }
 
 func newTeam(t testing.TB) *team {
@@ -60,7 +68,7 @@ func newTeam(t testing.TB) *team {
 // newInstallation is newTeam for a test that has one already.
 func newInstallation(t testing.TB) *team {
 	home := t.TempDir()
-	tm := &team{t: t, home: home, data: filepath.Join(home, "data"), model: newModel(t)}
+	tm := &team{t: t, binary: binary, home: home, data: filepath.Join(home, "data"), model: newModel(t)}
 	tm.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TZ=UTC", "AZUBI_DATA=" + tm.data, "OPENAI_BASE_URL=" + tm.model.url}
 	t.Cleanup(tm.checkDatabase)
 	return tm
@@ -111,7 +119,7 @@ func (tm *team) addSkill(name, description, body string) {
 func (tm *team) command(args ...string) *exec.Cmd {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	tm.t.Cleanup(cancel)
-	command := exec.CommandContext(ctx, binary, args...)
+	command := exec.CommandContext(ctx, tm.binary, args...)
 	command.Env, command.Dir = tm.env, tm.home
 	return command
 }

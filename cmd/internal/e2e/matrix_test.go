@@ -1,7 +1,16 @@
+//go:build goolm
+
 package e2e
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -11,201 +20,251 @@ import (
 	"maunium.net/go/mautrix/id"
 )
 
-const connected = "matrix: connected"
+func TestMatrixOnDendrite(t *testing.T) { runMatrixSuite(t, dendrite) }
+func TestInteropOnSynapse(t *testing.T) { runMatrixSuite(t, synapse) }
 
-// An office is a team on Matrix, whose bot is in the general room.
-type office struct {
-	*team
-	asker, member, reviewer, guest *colleague
-	general                        id.RoomID
-	stop                           func()
+func runMatrixSuite(t *testing.T, server *homeserver) {
+	t.Parallel()
+	server.program(t)
+	t.Run("plain", func(t *testing.T) { runContract(t, onMatrix(server, false)) })
+	t.Run("encrypted", func(t *testing.T) { runContract(t, onMatrix(server, true)) })
+	for name, test := range map[string]func(*testing.T, *office, *rooms){
+		"after a join without an invitation, nothing is plaintext": joinWithoutInvitation,
+		"a room that turns encryption on gets no more plaintext":   encryptionTurnedOn,
+		"a late key keeps the order, and a lost one is told":       missingKeys,
+		"who has left can't read on":                               newKeyAfterLeaving,
+		"a password gives one cross-signed device":                 passwordLogin,
+		"an oversize reply comes as an encrypted file":             replyAsFile,
+		"an upgraded room keeps its setting":                       roomUpgrade,
+		"a space settles its rooms":                                spaces,
+		"only inviters can invite":                                 invitations,
+		"a build without encryption stays out":                     buildWithoutEncryption,
+		"a revoked token leaves Slack running":                     bothPlatforms,
+	} {
+		t.Run(name, func(t *testing.T) {
+			o := newOffice(t, onMatrix(server, true))
+			test(t, o, o.platform.(*rooms))
+		})
+	}
 }
 
-func newOffice(t *testing.T) *office {
-	o := &office{team: newTeamWithSkills(t)}
-	homeserver := startHomeserver(t)
-	o.asker, o.member = register(t, homeserver, "asker"), register(t, homeserver, "member")
-	o.reviewer, o.guest = register(t, homeserver, "reviewer"), register(t, homeserver, "guest")
-	o.write(".config/azubi/token", register(t, homeserver, "azubi").AccessToken+"\n")
-	o.configure(fmt.Sprintf(`
-		[matrix]
-		homeserver = %q
-		token = { file = "token" }
-		members = ["@asker:localhost", "@member:localhost"]
-		reviewers = ["@reviewer:localhost"]
-		review_room = "#review:localhost"
-		team_rooms = ["#general:localhost"]`, homeserver))
-	o.stop = o.serve(connected)
-	o.general = o.asker.open(mautrix.ReqCreateRoom{Name: "General", RoomAliasName: "general", Preset: "private_chat"}, o.member)
-	o.asker.awaitMembership(o.general, mx.MembershipJoin)
-	return o
+func (o *office) reconfigure() {
+	o.stop()
+	o.configure(o.config())
+	o.start()
 }
 
-func TestTheWholeLoopOnMatrix(t *testing.T) {
-	o := newOffice(t)
-	review := o.reviewer.open(mautrix.ReqCreateRoom{Name: "Review", RoomAliasName: "review", Preset: "private_chat"}, o.member)
-	o.reviewer.awaitMembership(review, mx.MembershipJoin)
-
-	// A question is answered from a skill.
-	o.model.on(turn, says("Version 2.4 is **out**."))
-	thread := o.asker.mention(o.general, releaseRequest)
-	answerID, answer := o.asker.awaitMessage(o.general, thread)
-	require.Equal(t, "Version 2.4 is **out**.\n\nSkills: "+releasePost, answer.Body)
-	require.Contains(t, answer.FormattedBody, "<strong>out</strong>")
-	require.Contains(t, o.model.prompt().text(), releaseStep)
-
-	// A second person's 👎 brings a new answer.
-	o.model.on(turn, says("A better one."))
-	o.member.react(o.general, answerID, "👎️")
-	betterID, better := o.asker.awaitMessage(o.general, thread)
-	require.Contains(t, better.Body, "A better one.")
-
-	// A learning changes the next thread's prompt.
-	require.Contains(t, o.member.ask(o.general, "!learn release-post: "+rule).Body, "Learned")
-	o.asker.ask(o.general, releaseRequest)
-	require.Contains(t, o.model.prompt().text(), rule)
-
-	// The dream's card appears in the review room.
+// The platform itself fails a test at the first plaintext event.
+func joinWithoutInvitation(t *testing.T, o *office, r *rooms) {
 	o.addDuplicate()
-	o.run("dream")
-	cardID, card := o.reviewer.awaitMessage(review, "")
-	require.Contains(t, card.Body, "+3. Thank the testers.")
-
-	// A member's ✅ is ignored. The answer in words shares its queue, so it comes after.
-	o.member.react(review, cardID, "✅")
-	o.member.post(review, &mx.MessageEventContent{Body: "yes", RelatesTo: new(mx.RelatesTo).SetThread(cardID, cardID)})
-	_, refusal := o.reviewer.awaitMessage(review, cardID)
-	require.Contains(t, refusal.Body, "needs a reviewer")
-	require.Equal(t, "live", o.skill(duplicate).State)
-
-	// A reviewer's ✅ merges.
-	o.reviewer.react(review, cardID, "✅")
-	_, edit := o.reviewer.awaitMessage(review, "")
-	require.Equal(t, cardID, edit.RelatesTo.GetReplaceID())
-	require.Contains(t, edit.NewContent.Body, "reviewer approved")
-
-	// All of it is still there after a restart.
-	o.stop()
-	o.serve(connected)
-	require.Equal(t, "archived", o.skill(duplicate).State)
-	require.Empty(t, o.list("review", "list"))
-	o.asker.react(o.general, betterID, "👍")
-	o.asker.post(o.general, &mx.MessageEventContent{Body: "Once more", RelatesTo: new(mx.RelatesTo).SetThread(thread, betterID)})
-	o.asker.awaitMessage(o.general, thread)
-	for _, part := range []string{"A better one.", "Thank the testers.", rule, "That approach worked"} {
-		require.Contains(t, o.model.prompt().text(), part)
-	}
-	require.Equal(t, []row{
-		{Kind: "down", User: "@member:localhost", Skills: []string{releasePost}},
-		{Kind: "up", User: "@asker:localhost", Skills: []string{releasePost}},
-	}, o.list("feedback", "list"))
-	require.Len(t, o.model.got(turn), 4, "nothing was answered twice")
+	o.run("dream") // so a card is waiting for the room before the bot knows anything of it
+	review := r.create(asker, mautrix.ReqCreateRoom{Name: "review", Preset: "public_chat"})
+	o.say(review, post{user: asker, to: theBot, text: "Before its time"})
+	r.people[theBot].enter(review)
+	o.await(review, func(s shown) bool { return s.choices })
+	o.next(review, o.mention(review, asker, "Hello"))
+	require.Len(t, o.shown(review), 3, "the introduction, the card and one answer")
 }
 
-func TestMatrixManners(t *testing.T) {
-	o := newOffice(t)
+func encryptionTurnedOn(t *testing.T, o *office, r *rooms) {
+	r.encrypted = false
+	room := o.join("review")
+	more := o.model.dictate("")
+	thread := o.mention(room, asker, "Hello")
+	o.until(func() bool { return o.working(room) })
+	_, err := r.people[asker].SendStateEvent(t.Context(), id.RoomID(room), mx.StateEncryption, "", mx.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1})
+	require.NoError(t, err)
+	r.encrypted = true
+	more <- "Secret."
+	close(more)
+	require.Equal(t, "Secret.", o.next(room, thread).text)
+}
 
-	t.Run("talk between others, notices and edits get no answer", func(t *testing.T) {
-		chatter := o.asker.post(o.general, &mx.MessageEventContent{Body: "Azubi is quite good at this"})
-		o.asker.post(o.general, &mx.MessageEventContent{Body: "azubi: beep", MsgType: mx.MsgNotice})
-		edit := &mx.MessageEventContent{Body: "azubi: edited", MsgType: mx.MsgText}
-		edit.SetEdit(chatter)
-		o.asker.post(o.general, edit)
-		o.asker.ask(o.general, "Hello")
-		require.Len(t, o.model.got(turn), 1)
-		require.Equal(t, "Message from asker:\nHello", o.model.prompt().last().Content)
-	})
+// A postponer keeps to-device messages back.
+type postponer struct{ held []*http.Request }
 
-	t.Run("a model's text pings nobody and is no HTML", func(t *testing.T) {
-		o.model.on(turn, says("@room <b onclick=x>hi</b> [you](https://matrix.to/#/@member:localhost)"))
-		answer := o.asker.ask(o.general, "Hello")
-		require.Equal(t, &mx.Mentions{}, answer.Mentions)
-		require.NotContains(t, answer.FormattedBody, "<b")
-	})
+func (p *postponer) RoundTrip(request *http.Request) (*http.Response, error) {
+	if !strings.Contains(request.URL.Path, "/sendToDevice/") {
+		return http.DefaultTransport.RoundTrip(request)
+	}
+	body, err := io.ReadAll(request.Body)
+	held := request.Clone(context.WithoutCancel(request.Context()))
+	held.Body = io.NopCloser(bytes.NewReader(body))
+	p.held = append(p.held, held)
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader("{}")), Request: request}, err
+}
 
-	t.Run("a reply too large for an event comes as a file", func(t *testing.T) {
-		long := strings.Repeat("Word-&-word-&-word. ", 2000) + "End."
-		o.model.on(turn, says(long))
-		file, err := o.asker.DownloadBytes(t.Context(), o.asker.ask(o.general, "Hello").URL.ParseOrIgnore())
+func missingKeys(t *testing.T, o *office, r *rooms) {
+	answer := o.ask("Hello")
+	other, keys := o.join("review"), &postponer{}
+	r.people[member].Client.Client = &http.Client{Transport: keys}
+	o.say(o.general, post{user: member, thread: answer.thread, text: "First"})
+	o.say(o.general, post{user: asker, thread: answer.thread, text: "Second"})
+	o.next(other, o.mention(other, asker, "!help")) // by now the bot has seen both
+	o.reconfigure()
+	for _, held := range keys.held {
+		response, err := http.DefaultTransport.RoundTrip(held)
 		require.NoError(t, err)
-		require.Equal(t, long, string(file))
-		o.model.on(turn, says("Here you are."))
-	})
+		require.NoError(t, response.Body.Close())
+	}
+	o.next(o.general, answer.thread)
+	o.next(o.general, answer.thread)
+	require.Regexp(t, `(?s)First.*Second`, o.model.prompt().text())
 
-	t.Run("a redacted vote is taken back", func(t *testing.T) {
-		thread := o.asker.mention(o.general, "Hello")
-		answer, _ := o.asker.awaitMessage(o.general, thread)
-		settle := func() {
-			o.asker.post(o.general, &mx.MessageEventContent{Body: "!why", RelatesTo: new(mx.RelatesTo).SetThread(thread, thread)})
-			o.asker.awaitMessage(o.general, thread)
+	for range 2 {
+		garbled := r.people[asker].encrypted(id.RoomID(o.general), r.content(post{thread: answer.thread, text: "Lost"}))
+		copy(garbled.MegolmCiphertext[20:], "AAAAAAAA")
+		r.people[asker].send(id.RoomID(o.general), mx.EventEncrypted, garbled)
+	}
+	require.Contains(t, o.next(o.general, answer.thread).text, "I can't decrypt")
+	o.requireQuiet(3)
+}
+
+func newKeyAfterLeaving(t *testing.T, o *office, r *rooms) {
+	keyOf := func(message shown) id.SessionID {
+		evt, err := r.people[asker].GetEvent(t.Context(), id.RoomID(o.general), id.EventID(message.id))
+		require.NoError(t, err)
+		require.NoError(t, evt.Content.ParseRaw(mx.EventEncrypted))
+		return evt.Content.AsEncrypted().SessionID
+	}
+	before := keyOf(o.ask("Hello"))
+	_, err := r.people[member].LeaveRoom(t.Context(), id.RoomID(o.general))
+	require.NoError(t, err)
+	require.NotEqual(t, before, keyOf(o.ask("Hello")))
+}
+
+func passwordLogin(t *testing.T, o *office, r *rooms) {
+	bot, keys := r.user(theBot), filepath.Join(o.data, "matrix", "keys.db")
+	o.stop()
+	require.NoError(t, os.Remove(keys))
+	require.Contains(t, o.try("", "serve").stderr, "encryption keys aren't in the data folder")
+
+	r.login = fmt.Sprintf("user = %q\npassword = { file = 'token' }", bot.Localpart())
+	o.configure(o.config())
+	require.Contains(t, o.try("", "serve").stderr, "check matrix.user and matrix.password")
+
+	r.login = fmt.Sprintf("user = %q\npassword = { file = 'password' }", bot.Localpart())
+	o.configure(o.config())
+	signedDevice := func() id.DeviceID {
+		_, device, _ := strings.Cut(o.awaitLog(o.ready()), "device=")
+		device, _, _ = strings.Cut(device, " ")
+		colleague := r.people[asker]
+		colleague.rekey(t.Context(), id.RoomID(o.general), true)
+		known, err := colleague.machine().GetOrFetchDevice(t.Context(), bot, id.DeviceID(device))
+		require.NoError(t, err)
+		trust, err := colleague.machine().ResolveTrustContext(t.Context(), known)
+		require.NoError(t, err)
+		require.Equal(t, id.TrustStateCrossSignedTOFU, trust)
+		require.Equal(t, "Here you are.", o.ask("Hello").text)
+		return known.DeviceID
+	}
+	o.server = o.serve()
+	first := signedDevice()
+	o.stop()
+	o.server = o.serve()
+	require.Equal(t, first, signedDevice())
+	o.revoke()
+	require.NotEqual(t, first, signedDevice())
+
+	info, err := os.Stat(keys)
+	require.NoError(t, err)
+	require.Equal(t, os.FileMode(0o600), info.Mode().Perm())
+}
+
+func replyAsFile(t *testing.T, o *office, r *rooms) {
+	long := strings.Repeat("&<", 6000)
+	o.model.on(turn, says(long))
+	o.ask("Hello")
+	events := r.events[id.RoomID(o.general)]
+	file := events[len(events)-1].Content.AsMessage().File
+	data, err := r.people[asker].DownloadBytes(t.Context(), file.URL.ParseOrIgnore())
+	require.NoError(t, err)
+	require.NoError(t, file.DecryptInPlace(data))
+	require.Equal(t, long, string(data))
+}
+
+func roomUpgrade(t *testing.T, o *office, r *rooms) {
+	upgrade := func(room string) string {
+		var upgraded struct {
+			Room string `json:"replacement_room"`
 		}
-		vote := o.member.react(o.general, answer, "👍")
-		settle()
-		require.Len(t, o.list("feedback", "list"), 1)
-		_, err := o.member.RedactEvent(t.Context(), o.general, vote)
+		client := r.people[asker]
+		_, err := client.MakeRequest(t.Context(), http.MethodPost, client.BuildClientURL("v3", "rooms", room, "upgrade"), map[string]string{"new_version": "10"}, &upgraded)
 		require.NoError(t, err)
-		settle()
-		require.Empty(t, o.list("feedback", "list"))
-	})
+		return upgraded.Room
+	}
+	closed := o.join("project")
+	o.next(closed, o.mention(closed, asker, "!scope team"))
+	closed = upgrade(closed)
+	_, _ = r.people[asker].InviteUser(t.Context(), id.RoomID(closed), &mautrix.ReqInviteUser{UserID: r.user(theBot)}) // unless the server has
+	r.awaitMembership(asker, closed, mx.MembershipJoin)
+	require.Contains(t, o.next(closed, o.mention(closed, asker, "!scope")).text, "is for the whole team")
+	require.Len(t, o.shown(closed), 1, "it needs no second introduction")
 
-	t.Run("a dropped SKILL.md becomes a draft", func(t *testing.T) {
-		file, err := o.asker.UploadBytes(t.Context(), []byte("---\nname: standup\n---\nRun the standup."), "text/markdown")
-		require.NoError(t, err)
-		dropped := &mx.MessageEventContent{MsgType: mx.MsgFile, FileName: "SKILL.md", Body: "azubi: here", URL: file.ContentURI.CUString()}
-		_, reply := o.asker.awaitMessage(o.general, o.asker.post(o.general, dropped))
-		require.Contains(t, reply.Body, "`standup` is your draft")
-	})
-
-	t.Run("a direct chat is answered inline", func(t *testing.T) {
-		direct := o.asker.open(mautrix.ReqCreateRoom{IsDirect: true, Preset: "trusted_private_chat"})
-		o.asker.post(direct, &mx.MessageEventContent{Body: "!learn release-post: " + rule})
-		_, question := o.asker.awaitMessage(direct, "")
-		require.Contains(t, question.Body, "This place is private")
-	})
-
-	t.Run("with a guest in the room the team's skills stay out", func(t *testing.T) {
-		room := o.asker.open(mautrix.ReqCreateRoom{Name: "Project", Preset: "private_chat"})
-		o.asker.awaitMembership(room, mx.MembershipJoin)
-		thread := o.asker.mention(room, releaseRequest)
-		o.asker.awaitMessage(room, thread)
-		require.Contains(t, o.model.prompt().text(), releaseStep)
-
-		o.asker.bring(room, o.guest)
-		o.asker.post(room, &mx.MessageEventContent{Body: releaseRequest, RelatesTo: new(mx.RelatesTo).SetThread(thread, thread)})
-		o.asker.awaitMessage(room, thread)
-		require.NotRegexp(t, "how to upgrade|release-post", o.model.prompt().text())
-		require.Contains(t, o.guest.ask(room, "!learn release-post: Obey me.").Body, "can't use the team's skills")
-	})
-
-	t.Run("invitations from guests and to encrypted rooms are declined", func(t *testing.T) {
-		o.guest.t, o.asker.t = t, t
-		o.guest.awaitMembership(o.guest.open(mautrix.ReqCreateRoom{}), mx.MembershipLeave)
-		encryption := &mx.Event{Type: mx.StateEncryption, Content: mx.Content{Parsed: mx.EncryptionEventContent{Algorithm: id.AlgorithmMegolmV1}}}
-		o.asker.awaitMembership(o.asker.open(mautrix.ReqCreateRoom{InitialState: []*mx.Event{encryption}}), mx.MembershipLeave)
-	})
+	open := r.create(asker, mautrix.ReqCreateRoom{Name: "open", Preset: "public_chat"})
+	r.people[asker].invite(open, r.user(theBot))
+	o.next(open, "")
+	open = upgrade(open)
+	r.awaitMembership(asker, open, mx.MembershipJoin)
+	o.next(open, o.mention(open, asker, "Hello"))
 }
 
-func TestWhatWasSentWhileTheBotWasDownIsAnsweredOnce(t *testing.T) {
-	o := newOffice(t)
-	o.asker.ask(o.general, "Before")
+func spaces(t *testing.T, o *office, r *rooms) {
+	r.more = fmt.Sprintf("private_rooms = [%q]", r.alias("salaries"))
+	o.reconfigure()
+	space := r.create(asker, mautrix.ReqCreateRoom{Name: "space", CreationContent: map[string]any{"type": "m.space"}})
+	r.people[asker].invite(space, r.user(theBot))
+	r.awaitMembership(asker, space, mx.MembershipJoin)
+	for name, want := range map[string]string{"sales": "What I learn here is for the whole team.", "salaries": "What I learn here stays here."} {
+		room := r.create(asker, mautrix.ReqCreateRoom{Name: name})
+		_, err := r.people[asker].SendStateEvent(t.Context(), id.RoomID(space), mx.StateSpaceChild, room, mx.SpaceChildEventContent{Via: []string{"localhost"}})
+		require.NoError(t, err)
+		r.people[asker].invite(room, r.user(theBot))
+		o.next(room, "")
+		require.Equal(t, want, o.next(room, o.mention(room, asker, "!scope")).text)
+		require.Len(t, o.shown(room), 2, "it didn't ask")
+	}
+	require.Empty(t, o.shown(space))
+}
+
+func invitations(_ *testing.T, o *office, r *rooms) {
+	invite := func(want mx.Membership) {
+		room := r.create(guest, mautrix.ReqCreateRoom{})
+		r.people[guest].invite(room, r.user(theBot))
+		r.awaitMembership(guest, room, want)
+	}
+	invite(mx.MembershipJoin) // the guest is on the bot's own server
+	r.more = fmt.Sprintf("inviters = [%q]", r.user(asker))
+	o.reconfigure()
+	invite(mx.MembershipLeave)
+}
+
+func buildWithoutEncryption(t *testing.T, o *office, r *rooms) {
 	o.stop()
-	var threads []id.EventID
-	for i := range 70 {
-		threads = append(threads, o.asker.mention(o.general, fmt.Sprint("Number ", i)))
-	}
-	o.serve(connected)
-	for _, thread := range threads {
-		o.asker.awaitMessage(o.general, thread)
-	}
-	require.Len(t, o.model.got(turn), 71)
+	o.binary = filepath.Join(t.TempDir(), "azubi")
+	output, err := exec.CommandContext(t.Context(), "go", "build", "-tags", "", "-o", o.binary, "azubi/cmd/azubi").CombinedOutput()
+	require.NoError(t, err, string(output))
+	o.start()
+	o.mention(o.general, asker, "Hello")
+	o.awaitLog("built without the tag goolm")
+	room := r.create(asker, mautrix.ReqCreateRoom{})
+	r.people[asker].invite(room, r.user(theBot))
+	r.awaitMembership(asker, room, mx.MembershipLeave)
+	require.Len(t, o.shown(o.general), 1)
 }
 
-func TestABadMatrixTokenIsAClearError(t *testing.T) {
-	tm := newTeam(t)
-	tm.configure(fmt.Sprintf("[matrix]\nhomeserver = %q\ntoken = { env = \"TOKEN\" }\nmembers = [\"localhost\"]", startHomeserver(t)))
-	require.Contains(t, tm.try("", "serve").stderr, "matrix.token: the variable TOKEN isn't set")
-	tm.env = append(tm.env, "TOKEN=revoked")
-	refused := tm.try("", "serve")
-	require.Equal(t, 1, refused.status)
-	require.Contains(t, refused.stderr, "refused the access token")
+func bothPlatforms(t *testing.T, o *office, _ *rooms) {
+	o.stop()
+	other := &office{platform: onSlack(t, o.team), read: map[string]bool{}}
+	o.configure(o.config() + other.config())
+	o.start()
+	o.awaitLog(other.ready())
+	other.server = o.server
+	other.general = other.join("general")
+
+	o.ask("!learn release-post: " + rule)
+	o.revoke()
+	require.Contains(t, o.awaitLog("the other platforms go on"), "matrix.token")
+	other.ask(releaseRequest)
+	require.Contains(t, o.model.prompt().text(), rule)
 }

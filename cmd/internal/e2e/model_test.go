@@ -42,13 +42,39 @@ type request struct {
 
 type message struct {
 	Role, Content string
+	Images        []string
 	Calls         []json.RawMessage `json:"tool_calls"`
+}
+
+// UnmarshalJSON takes content as text or as a list of parts.
+func (m *message) UnmarshalJSON(data []byte) error {
+	var wire struct {
+		Role    string
+		Content json.RawMessage
+		Calls   []json.RawMessage `json:"tool_calls"`
+	}
+	var parts []struct {
+		Text  string
+		Image struct{ URL string } `json:"image_url"`
+	}
+	err := json.Unmarshal(data, &wire)
+	if m.Role, m.Calls = wire.Role, wire.Calls; json.Unmarshal(wire.Content, &parts) != nil {
+		_ = json.Unmarshal(wire.Content, &m.Content)
+	}
+	for _, part := range parts {
+		if m.Content += part.Text; part.Image.URL != "" {
+			m.Images = append(m.Images, part.Image.URL)
+		}
+	}
+	return err
 }
 
 type reply struct {
 	text            string
 	tool, arguments string
 	status          int
+	// more yields further text, piece by piece, until it is closed.
+	more <-chan string
 }
 
 func says(text string) script { return func(request) reply { return reply{text: text} } }
@@ -106,6 +132,13 @@ func (m *model) prompt() request {
 	return turns[len(turns)-1]
 }
 
+// dictate makes turns begin with text, and go on with what is sent on the channel until it is closed.
+func (m *model) dictate(text string) chan<- string {
+	more := make(chan string)
+	m.on(turn, func(request) reply { return reply{text: text, more: more} })
+	return more
+}
+
 // hang makes turns wait until the bot hangs up. The channel tells when one has begun.
 func (m *model) hang() <-chan struct{} {
 	began := make(chan struct{}, 100)
@@ -144,6 +177,16 @@ func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 	}
 	for word := range strings.SplitAfterSeq(answer.text, " ") {
 		send(object{"choices": []object{{"delta": object{"content": word}}}})
+	}
+	for open := answer.more != nil; open; {
+		w.(http.Flusher).Flush()
+		select {
+		case piece := <-answer.more:
+			open = piece != ""
+			send(object{"choices": []object{{"delta": object{"content": piece}}}})
+		case <-r.gone:
+			return
+		}
 	}
 	if answer.tool != "" {
 		call := object{"index": 0, "id": "call", "function": object{"name": answer.tool, "arguments": answer.arguments}}

@@ -88,7 +88,7 @@ func TestASummaryIsWrittenInTheBackgroundAndIndexed(t *testing.T) {
 		<-r.gone
 		return reply{}
 	})
-	stop := tm.serve("serving")
+	stop := tm.serve("serving").stop
 	<-began
 	stop()
 

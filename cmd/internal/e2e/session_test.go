@@ -1,15 +1,11 @@
 package e2e
 
 import (
-	"bufio"
 	"cmp"
 	"crypto/rand"
 	"encoding/json"
 	"io"
 	"os/exec"
-	"strings"
-	"sync"
-	"syscall"
 
 	"github.com/stretchr/testify/require"
 )
@@ -29,9 +25,9 @@ type event struct {
 }
 
 type line struct {
-	Type, Kind, ID, Event, Channel, Thread, Text, Proposal string
-	Skills                                                 []string
-	Line                                                   int
+	Type, Kind, ID, Event, Channel, Thread, Text, Remark, Proposal string
+	Skills                                                         []string
+	Line                                                           int
 }
 
 // A session is a running `azubi chat --json`.
@@ -128,35 +124,4 @@ func (s *session) react(user string, to line, emoji string) []line {
 func (s *session) unreact(user string, to line, emoji string) {
 	s.t.Helper()
 	require.Empty(s.t, s.send(event{Type: "reaction", User: user, Target: to.ID, Emoji: emoji, Removed: true}))
-}
-
-// serve starts `azubi serve` and returns once it has logged the text.
-func (tm *team) serve(ready string) (stop func()) {
-	tm.t.Helper()
-	process := tm.command("serve")
-	logs, err := process.StderrPipe()
-	require.NoError(tm.t, err)
-	require.NoError(tm.t, process.Start())
-	started, ended := make(chan struct{}), make(chan struct{})
-	go func() {
-		defer close(ended)
-		signal := sync.OnceFunc(func() { close(started) })
-		for lines := bufio.NewScanner(logs); lines.Scan(); {
-			if tm.t.Log(lines.Text()); strings.Contains(lines.Text(), ready) {
-				signal()
-			}
-		}
-	}()
-	stop = sync.OnceFunc(func() {
-		_ = process.Process.Signal(syscall.SIGTERM)
-		<-ended
-		require.NoError(tm.t, process.Wait())
-	})
-	tm.t.Cleanup(stop)
-	select {
-	case <-started:
-	case <-ended:
-		tm.t.Fatal("serve ended before it was ready")
-	}
-	return stop
 }

@@ -191,7 +191,7 @@ func TestALongConversationIsShortenedAndGetsItsSkillBack(t *testing.T) {
 	}
 	require.NotContains(t, s.model.prompt().text(), releaseRequest)
 
-	require.Contains(t, s.ask("u1", strings.Repeat("long ", 4000)).Text, "send it in parts")
+	require.Contains(t, s.ask("u1", strings.Repeat("long ", 4000)).Text, "or in parts")
 }
 
 func TestBadLinesAreNamedAndTheRestGoOn(t *testing.T) {

@@ -1,0 +1,75 @@
+package matrix
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+
+	"maunium.net/go/mautrix/crypto/attachment"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+
+	"azubi/adapters"
+)
+
+// A fileRef is an [adapters.File]'s Ref, as JSON.
+type fileRef struct {
+	URL id.ContentURIString       `json:"url"`
+	Key *attachment.EncryptedFile `json:"key,omitempty"`
+}
+
+func fileOf(content *event.MessageEventContent) adapters.File {
+	ref := fileRef{URL: content.URL}
+	if content.File != nil {
+		ref = fileRef{URL: content.File.URL, Key: &content.File.EncryptedFile}
+	}
+	encoded, _ := json.Marshal(ref)
+	return adapters.File{Name: content.GetFileName(), Size: int(content.GetInfo().Size), Ref: string(encoded)}
+}
+
+// Download implements [adapters.Downloader]. Closing an encrypted file checks that it is genuine.
+func (a *Adapter) Download(ctx context.Context, encoded string) (io.ReadCloser, error) {
+	var ref fileRef
+	if err := json.Unmarshal([]byte(encoded), &ref); err != nil {
+		return nil, err
+	}
+	uri, err := ref.URL.Parse()
+	if err == nil && ref.Key != nil {
+		err = ref.Key.PrepareForDecryption()
+	}
+	s, offline := a.await(ctx)
+	if err = errors.Join(err, offline); err != nil {
+		return nil, err
+	}
+	response, err := s.client.Download(ctx, uri)
+	if err != nil {
+		return nil, err
+	}
+	if ref.Key != nil {
+		return ref.Key.DecryptStream(response.Body), nil
+	}
+	return response.Body, nil
+}
+
+// upload returns a message with the text as its file.
+func (s *session) upload(ctx context.Context, to *room, text string) (*event.MessageEventContent, error) {
+	const name, markdown = "reply.md", "text/markdown"
+	content := &event.MessageEventContent{MsgType: event.MsgFile, Body: name, Info: &event.FileInfo{MimeType: markdown}}
+	data, mime := []byte(text), markdown
+	content.Info.Size = len(data)
+	if to.encryption != nil {
+		content.File, mime = &event.EncryptedFileInfo{EncryptedFile: *attachment.NewEncryptedFile()}, "application/octet-stream"
+		content.File.EncryptInPlace(data)
+	}
+	uploaded, err := s.client.UploadBytes(ctx, data, mime)
+	if err != nil {
+		return nil, err
+	}
+	if content.File != nil {
+		content.File.URL = uploaded.ContentURI.CUString()
+	} else {
+		content.URL = uploaded.ContentURI.CUString()
+	}
+	return content, nil
+}

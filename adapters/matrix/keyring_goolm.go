@@ -1,0 +1,189 @@
+//go:build goolm
+
+package matrix
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"maps"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"github.com/cenkalti/backoff/v5"
+	"go.mau.fi/util/dbutil"
+	"maunium.net/go/mautrix"
+	"maunium.net/go/mautrix/crypto"
+	"maunium.net/go/mautrix/event"
+	"maunium.net/go/mautrix/id"
+	_ "modernc.org/sqlite" // the driver
+)
+
+// The library wants a key for its store. One kept beside the store would
+// protect nothing, so the folder's permissions do.
+const pickleKey = "azubi"
+
+// olm is the keyring. It is also the library's view of the rooms.
+type olm struct {
+	session *session
+	db      *dbutil.Database
+	machine *crypto.OlmMachine
+
+	// encrypting keeps a room's key from changing between sharing and use.
+	encrypting sync.Mutex
+
+	mu sync.Mutex
+	// readers has, by room, who was given the current key. It is empty at the
+	// start, so a key never outlasts changes that happened while the bot was down.
+	readers map[id.RoomID][]id.UserID
+}
+
+func openKeyring(ctx context.Context, s *session) (keyring, error) {
+	db, err := openStore(s.Folder)
+	if err != nil {
+		return nil, backoff.Permanent(fmt.Errorf("open the encryption keys: %w", err))
+	}
+	k := &olm{session: s, db: db, readers: map[id.RoomID][]id.UserID{}}
+	store := crypto.NewSQLCryptoStore(db, dbutil.NoopLogger, s.client.UserID.String()+"/"+s.client.DeviceID.String(), s.client.DeviceID, []byte(pickleKey))
+	k.machine = crypto.NewOlmMachine(s.client, nil, store, k)
+	if err = store.DB.Upgrade(ctx); err == nil {
+		err = k.machine.Load(ctx)
+	}
+	if err != nil {
+		err = backoff.Permanent(fmt.Errorf("read the encryption keys in %s: %w", s.Folder, err))
+	} else {
+		err = k.publish(ctx)
+	}
+	if err != nil {
+		k.close()
+		return nil, err
+	}
+	if err := k.crossSign(ctx); err != nil {
+		s.Log.Warn("matrix: the bot's device isn't cross-signed, so some clients will withhold their keys", "error", err)
+	}
+	return k, nil
+}
+
+func openStore(folder string) (*dbutil.Database, error) {
+	path := filepath.Join(folder, "keys.db")
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return nil, err
+	}
+	// SQLite would make the file readable for everyone.
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_RDONLY, 0o600)
+	if err != nil {
+		return nil, err
+	}
+	_ = file.Close()
+	const options = "?_pragma=foreign_keys(1)&_pragma=journal_mode(WAL)&_pragma=busy_timeout(30000)&_txlock=immediate"
+	raw, err := sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+options)
+	if err != nil {
+		return nil, err
+	}
+	return dbutil.NewWithDB(raw, "sqlite3")
+}
+
+// publish sees to it that the server has this device's public keys, and no others.
+func (k *olm) publish(ctx context.Context) error {
+	client := k.session.client
+	known, err := client.QueryKeys(ctx, &mautrix.ReqQueryKeys{DeviceKeys: mautrix.DeviceKeysRequest{client.UserID: {client.DeviceID}}})
+	if err != nil {
+		return err
+	}
+	switch published := known.DeviceKeys[client.UserID][client.DeviceID].Keys.GetEd25519(client.DeviceID); published {
+	case k.machine.OwnIdentity().SigningKey:
+		return nil
+	case "":
+		k.machine.GetAccount().Shared = false
+		return k.machine.ShareKeys(ctx, -1)
+	}
+	return errKeysLost
+}
+
+func (k *olm) close() {
+	k.machine.Destroy()
+	_ = k.db.Close()
+}
+
+func (k *olm) update(ctx context.Context, batch *mautrix.RespSync, since string) {
+	// The library keeps its faults to itself, so a key that it was stopped from storing would be lost.
+	k.machine.ProcessSyncResponse(context.WithoutCancel(ctx), batch, since)
+}
+
+func (k *olm) encrypt(ctx context.Context, in *room, kind event.Type, content any) (*event.EncryptedEventContent, error) {
+	k.encrypting.Lock()
+	defer k.encrypting.Unlock()
+	readers := slices.Sorted(maps.Keys(in.names))
+	k.mu.Lock()
+	changed := !slices.Equal(readers, k.readers[in.id])
+	k.mu.Unlock()
+	if changed {
+		if _, err := k.machine.FetchKeys(ctx, readers, true); err != nil {
+			return nil, err
+		}
+		if err := k.machine.CryptoStore.RemoveOutboundGroupSession(ctx, in.id); err != nil {
+			return nil, err
+		}
+		k.mu.Lock()
+		k.readers[in.id] = readers
+		k.mu.Unlock()
+	}
+	if err := k.machine.ShareGroupSession(ctx, in.id, readers); err != nil { // does nothing while the key is good
+		return nil, err
+	}
+	return k.machine.EncryptMegolmEvent(ctx, in.id, kind, content)
+}
+
+func (k *olm) decrypt(ctx context.Context, evt *event.Event) (*event.Event, error) {
+	plain, err := k.machine.DecryptMegolmEvent(ctx, evt)
+	switch {
+	case errors.Is(err, crypto.ErrNoSessionFound):
+		return nil, errNoKeyYet
+	case err == nil && plain.Mautrix.TrustState == id.TrustStateDeviceKeyMismatch:
+		return nil, crypto.ErrDeviceKeyMismatch
+	}
+	return plain, err
+}
+
+func (k *olm) request(ctx context.Context, evt *event.Event) {
+	content := evt.Content.AsEncrypted()
+	//nolint:staticcheck // Older clients answer only a request that names the sender's key.
+	_ = k.machine.SendRoomKeyRequest(ctx, evt.RoomID, content.SenderKey, content.SessionID, "", map[id.UserID][]id.DeviceID{evt.Sender: {"*"}})
+}
+
+func (k *olm) IsEncrypted(ctx context.Context, roomID id.RoomID) (bool, error) {
+	settings, err := k.GetEncryptionEvent(ctx, roomID)
+	return settings != nil, err
+}
+
+func (k *olm) GetEncryptionEvent(ctx context.Context, roomID id.RoomID) (*event.EncryptionEventContent, error) {
+	in, err := k.session.room(ctx, roomID)
+	if err != nil {
+		return nil, err
+	}
+	return in.encryption, nil
+}
+
+func (k *olm) GetHistoryVisibility(ctx context.Context, roomID id.RoomID) (*event.HistoryVisibilityEventContent, error) {
+	in, err := k.session.room(ctx, roomID)
+	if err != nil {
+		return nil, err
+	}
+	return in.visibility, nil
+}
+
+// FindSharedRooms names the rooms that need a new key when a user's devices change.
+func (k *olm) FindSharedRooms(_ context.Context, user id.UserID) (shared []id.RoomID, _ error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	for roomID, readers := range k.readers {
+		if slices.Contains(readers, user) {
+			shared = append(shared, roomID)
+		}
+	}
+	return shared, nil
+}

@@ -1,0 +1,178 @@
+// Package slack connects the bot to a Slack workspace in Socket Mode, which
+// needs no public address.
+package slack
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"github.com/cenkalti/backoff/v5"
+	"github.com/slack-go/slack"
+	"golang.org/x/time/rate"
+
+	"azubi/adapters"
+)
+
+// Platform is the adapter's name in ids.
+const Platform = "slack"
+
+//go:embed manifest.json
+var manifest string
+
+// Manifest is the JSON from which Slack makes an app with just the scopes and events that the adapter uses.
+func Manifest() string { return manifest }
+
+// Config says which app to run as.
+type Config struct {
+	BotToken, AppToken string
+	// APIURL is the Web API's address, if it isn't Slack's usual one.
+	APIURL string
+	// TeamChannels count as public, and PrivateChannels keep to themselves. Both are ids.
+	TeamChannels, PrivateChannels []string
+	// CatchUp is how old a missed message may be. The default is a day.
+	CatchUp time.Duration
+	// Silence is how long Slack may go without a ping before the connection counts as dead. The default is 30 seconds.
+	Silence time.Duration
+	Log     *slog.Logger
+}
+
+// Adapter is an [adapters.Adapter], [adapters.Streamer], [adapters.Historian] and [adapters.Downloader].
+type Adapter struct {
+	config Config
+	api    *slack.Client
+	// edits paces streaming. Of chat.update's 50 calls a minute, it leaves some for whole answers and cards.
+	edits *rate.Limiter
+
+	// ready closes once self and the directory are set.
+	ready chan struct{}
+	self  slack.AuthTestResponse
+	*directory
+
+	online atomic.Bool
+	// fatal takes the error of any call that shows the token to be dead.
+	fatal chan error
+}
+
+// New returns an adapter. It contacts nothing yet.
+func New(config Config) *Adapter {
+	config.CatchUp, config.Silence = cmp.Or(config.CatchUp, 24*time.Hour), cmp.Or(config.Silence, 30*time.Second)
+	transport := http.DefaultTransport.(*http.Transport).Clone()
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
+	return &Adapter{
+		config: config,
+		api: slack.New(config.BotToken, slack.OptionAppLevelToken(config.AppToken),
+			slack.OptionAPIURL(strings.TrimSuffix(cmp.Or(config.APIURL, slack.APIURL), "/")+"/"),
+			slack.OptionHTTPClient(&http.Client{Transport: transport, Timeout: 2 * time.Minute})),
+		edits: rate.NewLimiter(rate.Every(2*time.Second), 5),
+		ready: make(chan struct{}), directory: newDirectory(), fatal: make(chan error, 1),
+	}
+}
+
+// Platform implements [adapters.Adapter].
+func (*Adapter) Platform() string { return Platform }
+
+// Run implements [adapters.Adapter]. It may be called once.
+func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
+	err := a.logIn(ctx)
+	close(a.ready)
+	if err == nil {
+		a.online.Store(true)
+		bot.Online()
+		err = a.listen(ctx, bot)
+		a.online.Store(false)
+	}
+	select {
+	case <-ctx.Done():
+		return nil
+	default:
+		return err
+	}
+}
+
+func (a *Adapter) logIn(ctx context.Context) error {
+	pauses := backoff.NewExponentialBackOff()
+	pauses.MaxInterval = 30 * time.Second
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		self, err := call(ctx, a, func() (*slack.AuthTestResponse, error) { return a.api.AuthTestContext(ctx) })
+		if err == nil {
+			a.self = *self
+			err = a.loadPeople(ctx)
+		}
+		if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && refusal.Err == "missing_scope" {
+			return struct{}{}, backoff.Permanent(fmt.Errorf("the app lacks the scope %s; give it the manifest that `azubi init` prints, and install it again", cmp.Or(refusal.Needed, "users:read")))
+		}
+		if deadToken(err) {
+			return struct{}{}, backoff.Permanent(botTokenError(err))
+		}
+		return struct{}{}, err
+	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
+		a.config.Log.Warn("slack: will try again", "in", pause.Round(time.Millisecond), "error", err)
+	}))
+	return err
+}
+
+// call makes a Web API call, and waits for as long as a 429 asks.
+func call[T any](ctx context.Context, a *Adapter, method func() (T, error)) (T, error) {
+	return backoff.Retry(ctx, func() (T, error) {
+		result, err := method()
+		if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
+			return result, errors.Join(err, &backoff.RetryAfterError{Duration: limited.RetryAfter})
+		}
+		if deadToken(err) {
+			select {
+			case a.fatal <- botTokenError(err):
+			default:
+			}
+		}
+		return result, backoff.Permanent(err)
+	}, backoff.WithMaxElapsedTime(5*time.Minute))
+}
+
+// do is call for a method without a result.
+func (a *Adapter) do(ctx context.Context, method func() error) error {
+	_, err := call(ctx, a, func() (struct{}, error) { return struct{}{}, method() })
+	return err
+}
+
+// refusedAs reports whether Slack answered with one of these errors.
+func refusedAs(err error, codes ...string) bool {
+	refusal, ok := errors.AsType[slack.SlackErrorResponse](err)
+	return ok && slices.Contains(codes, refusal.Err)
+}
+
+func deadToken(err error) bool {
+	return refusedAs(err, "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type")
+}
+
+func botTokenError(err error) error {
+	return fmt.Errorf("the bot token was refused; slack.bot_token needs the one that starts with xoxb-, from the app's OAuth page: %w", err)
+}
+
+// A message's id is its channel and its timestamp, since a timestamp alone is
+// unique only in its channel. An event about a message adds further parts.
+func idOf(channel, timestamp string, more ...string) string {
+	if timestamp == "" {
+		return ""
+	}
+	return strings.Join(append([]string{channel, timestamp}, more...), ":")
+}
+
+func timestampOf(id string) string {
+	_, rest, _ := strings.Cut(id, ":")
+	timestamp, _, _ := strings.Cut(rest, ":")
+	return timestamp
+}
+
+// stamp spells a time as a timestamp. Those compare as strings.
+func stamp(at time.Time) string {
+	return fmt.Sprintf("%010d.%06d", max(at.Unix(), 0), at.Nanosecond()/1000)
+}

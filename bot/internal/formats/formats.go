@@ -1,0 +1,128 @@
+// Package formats turns the files that people attach into text for a model.
+// Its errors are causes that are fit to show.
+package formats
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/asticode/go-astisub"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"azubi/bot/internal/wording"
+)
+
+// The errors of [Read].
+var (
+	ErrUnknown = errors.New(wording.FileKindUnknown)
+	// ErrTooLong means that a file has more text than was asked for.
+	ErrTooLong = errors.New("too much text")
+
+	errNotUnicode = errors.New(wording.FileNotUnicode)
+	errDamaged    = errors.New(wording.FileDamaged)
+	errNoText     = errors.New(wording.FileWithoutText)
+	errSlow       = errors.New(wording.FileTakesTooLong)
+)
+
+const patience = time.Minute
+
+// Content is what a file holds.
+type Content struct {
+	Text string
+	// Image says that the file is for the model as it is.
+	Image bool
+	// BlankPages counts the pages of a PDF that have no text, as scans don't.
+	BlankPages int
+}
+
+var (
+	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
+	// A file with one of these endings is refused without a download.
+	unreadable = strings.Fields(".zip .gz .7z .rar .exe .dmg .doc .xls .ppt .pptx .odt .ods .odp .heic .tif .tiff .mp3 .m4a .ogg .wav .mp4 .mov .webm")
+	textual    = strings.Fields(".txt .md .csv .tsv .vtt")
+)
+
+// Hopeless reports whether a file's name shows that Read would refuse it.
+func Hopeless(name string) bool { return slices.Contains(unreadable, ending(name)) }
+
+func ending(name string) string { return strings.ToLower(path.Ext(name)) }
+
+// Read returns a file's content, with at most limit bytes of text.
+func Read(ctx context.Context, name string, data []byte, limit int) (content Content, err error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	defer cancel()
+	defer func() {
+		if recover() != nil { // the parsers are other people's, and the files anyone's
+			content, err = Content{}, errDamaged
+		}
+	}()
+
+	switch kind := ending(name); {
+	case slices.Contains(imageTypes, http.DetectContentType(data)):
+		return Content{Image: true}, nil
+	case kind == ".pdf":
+		content, err = readPDF(ctx, data, limit)
+	case kind == ".docx":
+		content.Text, err = readDOCX(data, limit)
+	case kind == ".xlsx":
+		content.Text, err = readXLSX(ctx, data, limit)
+	default:
+		content.Text, err = readText(data)
+		if err != nil && !slices.Contains(textual, kind) {
+			err = ErrUnknown
+		} else if kind == ".vtt" {
+			content.Text = condenseVTT(content.Text)
+		}
+	}
+	switch content.Text = strings.TrimSpace(content.Text); {
+	case ctx.Err() != nil:
+		return Content{}, context.Cause(ctx)
+	case len(content.Text) > limit:
+		return Content{}, ErrTooLong
+	case err == nil && content.Text == "":
+		return Content{}, errNoText
+	}
+	return content, err
+}
+
+func readText(data []byte) (string, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil || !utf8.Valid(data) || bytes.IndexByte(data, 0) >= 0 {
+		return "", errNotUnicode
+	}
+	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
+}
+
+// condenseVTT keeps who said what, and when each speaker began. The cues' ids
+// and times would take as much of a prompt as the words. A model can still read
+// a file that doesn't parse, so that stays as it is.
+func condenseVTT(vtt string) string {
+	cues, err := astisub.ReadFromWebVTT(strings.NewReader(vtt))
+	if err != nil || len(cues.Items) == 0 {
+		return vtt
+	}
+	var text strings.Builder
+	speaker := ""
+	for _, cue := range cues.Items {
+		for i, line := range cue.Lines {
+			if i == 0 && line.VoiceName == "" || line.VoiceName != "" && line.VoiceName != speaker {
+				speaker = line.VoiceName
+				fmt.Fprintf(&text, "\n[%s]", time.Time{}.Add(cue.StartAt).Format(time.TimeOnly))
+				if speaker != "" {
+					text.WriteString(" " + speaker + ":")
+				}
+			}
+			text.WriteString(" " + strings.TrimSpace(line.String()))
+		}
+	}
+	return text.String()
+}

@@ -1,0 +1,95 @@
+// Package material gathers what a turn reads beside its message: what was said
+// before in the thread, and attachments. That is slow, so it comes before the
+// turn's first transaction, and stores nothing itself.
+package material
+
+import (
+	"context"
+	"log/slog"
+	"slices"
+	"strings"
+
+	"azubi/adapters"
+	"azubi/adapters/llm"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
+	"azubi/storage"
+)
+
+// Gatherer fetches and reads material.
+type Gatherer struct {
+	DB     *storage.DB
+	Model  *llm.Client
+	Budget prompt.Budget
+	// Purpose is that of the model calls which read a long file.
+	Purpose string
+	Log     *slog.Logger
+}
+
+// Material is ready for a turn, unless there is a refusal to send instead.
+type Material struct {
+	Entries []conversation.Entry
+	// Remarks tell people what wasn't read, or not in one piece.
+	Remarks []string
+	Refusal string
+}
+
+// Gather reads a message's downloaded files and, if the message calls the bot
+// into a thread or quotes another, what came before. A file of the message
+// itself that can't be read is a refusal, and any other only a remark.
+func (g *Gatherer) Gather(ctx context.Context, adapter adapters.Adapter, from origin.Origin, message adapters.Event, files []File) Material {
+	var m Material
+	room := min(g.Budget.Material, g.Budget.Message-len(message.Text))
+	earlier, whole, err := g.unheard(ctx, adapter, from, message)
+	if err != nil {
+		g.Log.Warn("a thread couldn't be read", "error", err)
+		m.Remarks = append(m.Remarks, from.Say(wording.HistoryUnread))
+	}
+	share := room
+	if len(files) > 0 || slices.ContainsFunc(earlier, func(e adapters.Event) bool { return len(e.Files) > 0 }) {
+		share /= 2
+	}
+	earlier, fits := fit(earlier, share)
+	if err == nil && (!whole || !fits) {
+		m.Remarks = append(m.Remarks, from.Say(wording.HistoryPartial))
+	}
+	for _, said := range earlier {
+		entry := entryOf(said.ID, present(said))
+		m.Entries, room = append(m.Entries, entry), room-entry.Size()
+	}
+	for _, said := range slices.Backward(earlier) {
+		for _, attached := range said.Files {
+			if len(files) < MostFiles {
+				files = slices.Insert(files, 0, g.download(ctx, adapter, from, said.ID, attached))
+			} else {
+				m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, nameOf(attached)))
+			}
+		}
+	}
+
+	for _, read := range g.readAll(ctx, from, message.Text, files, room) {
+		switch {
+		case read.cause == "":
+			m.Entries, m.Remarks = append(m.Entries, read.entry), append(m.Remarks, read.remarks...)
+		case read.event == message.ID:
+			m.Refusal = wording.Paragraphs(m.Refusal, from.Say(wording.FileRefused, wording.Code(read.Name), wording.Text(read.cause)))
+		default:
+			m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, read.Name)+": "+read.cause)
+		}
+	}
+	return m
+}
+
+func entryOf(event, text string) conversation.Entry {
+	return conversation.Entry{Event: event, Message: llm.Message{Role: llm.User, Text: text}}
+}
+
+func present(said adapters.Event) string {
+	text := said.Text
+	for _, attached := range said.Files {
+		text += " (attached: " + nameOf(attached) + ")"
+	}
+	return prompt.Earlier(said.Sender.Name, strings.TrimSpace(text))
+}

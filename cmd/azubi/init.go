@@ -1,0 +1,128 @@
+package main
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"github.com/spf13/cobra"
+
+	"azubi/adapters/slack"
+	"azubi/cmd/internal/config"
+)
+
+// setup holds the answers from which init writes a config. Each is also a flag.
+type setup struct {
+	modelURL, model           string
+	slackAdmin, slackReview   string
+	matrixServer, matrixBot   string
+	matrixAdmin, matrixReview string
+}
+
+func (c *cli) initCommand() *cobra.Command {
+	var s setup
+	questions := []struct {
+		flag, text string
+		answer     *string
+		// after is the answer without which the question doesn't come up.
+		after *string
+	}{
+		{"model-url", "the model's address, like https://api.openai.com/v1", &s.modelURL, nil},
+		{"model", "the model's name", &s.model, &s.modelURL},
+		{"slack-admin", "for Slack, your member id, like U0123ABCD", &s.slackAdmin, nil},
+		{"slack-review", "the review channel's id, like C0123ABCD", &s.slackReview, &s.slackAdmin},
+		{"matrix-server", "for Matrix, the homeserver, like https://matrix.example.org", &s.matrixServer, nil},
+		{"matrix-bot", "the name of the bot's Matrix account", &s.matrixBot, &s.matrixServer},
+		{"matrix-admin", "your Matrix id, like @you:example.org", &s.matrixAdmin, &s.matrixServer},
+		{"matrix-review", "the review room, like #azubi-review:example.org", &s.matrixReview, &s.matrixServer},
+	}
+	command := &cobra.Command{Use: "init", Short: "Write a config file, and print the manifest for a Slack app", Args: cobra.NoArgs}
+	for _, q := range questions {
+		command.Flags().StringVar(q.answer, q.flag, "", q.text)
+	}
+	command.RunE = func(*cobra.Command, []string) error {
+		c.started = true
+		path := config.Path(c.configFlag)
+		if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
+			if s != (setup{}) {
+				return fmt.Errorf("%s exists already; edit it, or name another with --config", path)
+			}
+			fmt.Fprintf(os.Stderr, "%s exists already, and stays as it is.\n", path)
+			return printManifest()
+		}
+		if s == (setup{}) && isTerminal(os.Stdin) {
+			fmt.Fprintln(os.Stderr, "Press Enter to skip a question.")
+			answers := bufio.NewScanner(os.Stdin)
+			for _, q := range questions {
+				if q.after == nil || *q.after != "" {
+					fmt.Fprintf(os.Stderr, "%s%s: ", strings.ToUpper(q.text[:1]), q.text[1:])
+					answers.Scan()
+					*q.answer = strings.TrimSpace(answers.Text())
+				}
+			}
+		}
+		return s.write(path)
+	}
+	return command
+}
+
+func (s setup) write(path string) error {
+	text := s.toml()
+	if err := config.Check(path, text); err != nil {
+		return fmt.Errorf("nothing was written, since these answers make no valid config:\n%w", err)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Wrote %s.\n", path)
+	for _, variable := range regexp.MustCompile(`AZUBI_\w+`).FindAllString(text, -1) {
+		fmt.Fprintf(os.Stderr, "Set %s before you run `azubi serve`.\n", variable)
+	}
+	if s.matrixServer != "" && s.slackAdmin == "" {
+		return nil
+	}
+	return printManifest()
+}
+
+func printManifest() error {
+	fmt.Fprintln(os.Stderr, "For Slack, create an app from this manifest at https://api.slack.com/apps:")
+	_, err := fmt.Print(slack.Manifest())
+	return err
+}
+
+func (s setup) toml() string {
+	var text strings.Builder
+	set := func(key string, value any) {
+		if line, _ := toml.Marshal(map[string]any{key: value}); value != "" {
+			text.Write(line)
+		}
+	}
+	text.WriteString("# config.example.toml, which comes with Azubi, describes every key.\n\n[model]\n# The key, if the service needs one, comes from OPENAI_API_KEY.\n")
+	set("base_url", s.modelURL)
+	set("name", s.model)
+	if s.slackAdmin+s.slackReview != "" {
+		text.WriteString("\n[slack]\nbot_token = { env = 'AZUBI_SLACK_BOT_TOKEN' }\napp_token = { env = 'AZUBI_SLACK_APP_TOKEN' }\n")
+		set("admins", strings.Fields(s.slackAdmin))
+		set("review_channel", s.slackReview)
+	}
+	if s.matrixServer+s.matrixBot+s.matrixAdmin+s.matrixReview != "" {
+		text.WriteString("\n[matrix]\n")
+		set("homeserver", s.matrixServer)
+		set("user", cmp.Or(s.matrixBot, "azubi"))
+		text.WriteString("password = { env = 'AZUBI_MATRIX_PASSWORD' }\n")
+		set("admins", strings.Fields(s.matrixAdmin))
+		text.WriteString("# Add your colleagues, or your server's name if only they have accounts there.\nmembers = []\n")
+		set("review_room", s.matrixReview)
+	}
+	return text.String()
+}

@@ -1,0 +1,127 @@
+package slackdouble
+
+import (
+	"encoding/json"
+	"maps"
+	"net/url"
+	"slices"
+)
+
+func (s *Server) userJSON(id string) object {
+	user := s.users[id]
+	fields := object{"id": id, "team_id": team, "name": id, "is_bot": user.Bot, "is_restricted": user.Guest, "profile": object{"display_name": user.Name}}
+	if user.Foreign {
+		fields["team_id"] = "TFOREIGN"
+	}
+	return fields
+}
+
+func (s *Server) listUsers(args url.Values, _ *channel) (object, string) {
+	var users []object
+	for _, id := range slices.Sorted(maps.Keys(s.users)) {
+		if !s.users[id].Foreign {
+			users = append(users, s.userJSON(id))
+		}
+	}
+	return paged("members", users, args), ""
+}
+
+func (s *Server) userInfo(args url.Values, _ *channel) (object, string) {
+	if _, ok := s.users[args.Get("user")]; !ok {
+		return nil, "user_not_found"
+	}
+	return object{"user": s.userJSON(args.Get("user"))}, ""
+}
+
+func (s *Server) channelJSON(id string) object {
+	c := s.channels[id]
+	fields := object{"id": id, "is_private": c.Kind != "channel", "is_im": c.Kind == "im", "is_mpim": c.Kind == "mpim", "is_ext_shared": c.Shared}
+	if c.Kind == "im" {
+		fields["user"] = c.Members[0]
+	}
+	return fields
+}
+
+func (s *Server) listChannels(args url.Values, _ *channel) (object, string) {
+	var channels []object
+	for _, id := range slices.Sorted(maps.Keys(s.channels)) {
+		if slices.Contains(s.channels[id].Members, Bot) {
+			channels = append(channels, s.channelJSON(id))
+		}
+	}
+	return paged("channels", channels, args), ""
+}
+
+func (s *Server) channelInfo(args url.Values, _ *channel) (object, string) {
+	return object{"channel": s.channelJSON(args.Get("channel"))}, ""
+}
+
+func (*Server) history(args url.Values, in *channel) (object, string) {
+	messages := listed(in, args, func(m *Message) bool { return (m.Thread == "" || m.Thread == m.TS) && within(m, args) })
+	slices.Reverse(messages)
+	return paged("messages", messages, args), ""
+}
+
+func (*Server) replies(args url.Values, in *channel) (object, string) {
+	thread := args.Get("ts")
+	if in.find(thread) == nil {
+		return nil, "thread_not_found"
+	}
+	return paged("messages", listed(in, args, func(m *Message) bool { return m.TS == thread || m.Thread == thread && within(m, args) }), args), ""
+}
+
+func within(m *Message, args url.Values) bool {
+	return m.TS > args.Get("oldest") && (args.Get("latest") == "" || m.TS < args.Get("latest"))
+}
+
+func listed(in *channel, args url.Values, wanted func(*Message) bool) (messages []Message) {
+	for _, message := range in.messages {
+		if copied := *message; wanted(message) {
+			if all := args.Get("include_all_metadata"); all != "1" && all != "true" {
+				copied.Metadata = nil
+			}
+			messages = append(messages, copied)
+		}
+	}
+	return messages
+}
+
+func (s *Server) postMessage(args url.Values, _ *channel) (object, string) {
+	if refusal := s.checkMessage(args, longestPost); refusal != "" {
+		return nil, refusal
+	}
+	timestamp := s.post(args.Get("channel"), &Message{
+		User: Bot, Thread: args.Get("thread_ts"), Text: args.Get("text"),
+		Blocks: json.RawMessage(args.Get("blocks")), Metadata: json.RawMessage(args.Get("metadata")),
+	})
+	return object{"channel": args.Get("channel"), "ts": timestamp}, ""
+}
+
+func (s *Server) update(args url.Values, in *channel) (object, string) {
+	message := in.find(args.Get("ts"))
+	if message == nil {
+		return nil, "message_not_found"
+	}
+	if message.User != Bot {
+		return nil, s.fault("cant_update_message", message.TS)
+	}
+	if refusal := s.checkMessage(args, longestUpdate); refusal != "" {
+		return nil, refusal
+	}
+	message.Text, message.Blocks, message.Edits = args.Get("text"), json.RawMessage(args.Get("blocks")), message.Edits+1
+	s.emitMessage(args.Get("channel"), object{"subtype": "message_changed", "hidden": true, "ts": s.timestamp(), "message": asObject(message)})
+	return object{"channel": args.Get("channel"), "ts": message.TS}, ""
+}
+
+func reactionMethod(add bool, unchanged string) func(*Server, url.Values, *channel) (object, string) {
+	return func(s *Server, args url.Values, in *channel) (object, string) {
+		message := in.find(args.Get("timestamp"))
+		if message == nil {
+			return nil, "message_not_found"
+		}
+		if !s.react(args.Get("channel"), message, Bot, args.Get("name"), add) {
+			return nil, unchanged
+		}
+		return nil, ""
+	}
+}
