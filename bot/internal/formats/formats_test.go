@@ -1,0 +1,101 @@
+package formats
+
+import (
+	"archive/zip"
+	"bytes"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"github.com/xuri/excelize/v2"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// pdf has a page for each text. PDFium mends the missing table of offsets.
+func pdf(texts ...string) []byte {
+	var kids, pages string
+	for i, text := range texts {
+		stream := fmt.Sprintf("BT /F 12 Tf 20 50 Td (%s) Tj ET", text)
+		kids += fmt.Sprintf("%d 0 R ", 10+2*i)
+		pages += fmt.Sprintf("%d 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 300 100]/Resources<</Font<</F 3 0 R>>>>/Contents %d 0 R>> endobj\n", 10+2*i, 11+2*i)
+		pages += fmt.Sprintf("%d 0 obj <</Length %d>> stream\n%s\nendstream endobj\n", 11+2*i, len(stream), stream)
+	}
+	return fmt.Appendf(nil, "%%PDF-1.4\n1 0 obj <</Type/Catalog/Pages 2 0 R>> endobj\n2 0 obj <</Type/Pages/Kids[%s]/Count %d>> endobj\n"+
+		"3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>> endobj\n%strailer <</Root 1 0 R>>", kids, len(texts), pages)
+}
+
+func docx(t *testing.T, body string) []byte {
+	var data bytes.Buffer
+	archive := zip.NewWriter(&data)
+	part, err := archive.Create("word/document.xml")
+	require.NoError(t, err)
+	_, err = fmt.Fprintf(part, `<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="w"><w:body>%s</w:body></w:document>`, body)
+	require.NoError(t, err)
+	require.NoError(t, archive.Close())
+	return data.Bytes()
+}
+
+func xlsx(t *testing.T) []byte {
+	book := excelize.NewFile()
+	day, err := book.NewStyle(&excelize.Style{NumFmt: 14})
+	require.NoError(t, err)
+	require.NoError(t, book.SetSheetRow("Sheet1", "A1", &[]any{"Quince, ripe", nil, 3.5, time.Date(2030, 1, 2, 0, 0, 0, 0, time.UTC)}))
+	require.NoError(t, book.SetCellStyle("Sheet1", "D1", "D1", day))
+	_, err = book.NewSheet("Later")
+	require.NoError(t, err)
+	require.NoError(t, book.SetCellValue("Later", "A9", "Medlar"))
+	data, err := book.WriteToBuffer()
+	require.NoError(t, err)
+	return data.Bytes()
+}
+
+func TestEachFormatBecomesText(t *testing.T) {
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes([]byte("Käse\t3\r\nBrot\t2\r\n"))
+	require.NoError(t, err)
+	const call = "\ufeffWEBVTT\r\n\r\nid/1-0\r\n00:01:02.000 --> 00:01:03.000\r\n<v Sales>We ship\r\non Monday.</v>\r\n\r\n" +
+		"00:01:03.000 --> 00:01:04.000\r\n<v Sales>R&amp;D agrees.</v>\r\n\r\n01:05.000 --> 01:06.000\r\n<v Support>Good.</v>\r\n"
+	for name, c := range map[string]struct {
+		data []byte
+		want Content
+	}{
+		"list.txt":  {wide, Content{Text: "Käse\t3\nBrot\t2"}},
+		"Makefile":  {[]byte("all:"), Content{Text: "all:"}},
+		"call.vtt":  {[]byte(call), Content{Text: "[00:01:02] Sales: We ship on Monday. R&D agrees.\n[00:01:05] Support: Good."}},
+		"odd.vtt":   {[]byte("No cues here."), Content{Text: "No cues here."}},
+		"offer.PDF": {pdf(`K\344se`, "", "Total 3"), Content{Text: "[page 1]\nKäse\n\n[page 3]\nTotal 3", BlankPages: 1}},
+		"book.xlsx": {xlsx(t), Content{Text: "[sheet Sheet1]\n\"Quince, ripe\",,3.5,2030-01-02\n\n[sheet Later]\nMedlar"}},
+		"memo.docx": {docx(t, `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>`+
+			`<w:ins><w:r><w:t>7</w:t></w:r></w:ins><w:hyperlink><w:r><w:t> here</w:t></w:r></w:hyperlink></w:p>`+
+			`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`),
+			Content{Text: "Pay 7 here\n| a | b"}},
+	} {
+		got, err := Read(t.Context(), name, c.data, 1000)
+		require.NoError(t, err, name)
+		require.Equal(t, c.want, got, name)
+	}
+}
+
+func TestWhatCantBeReadHasItsCause(t *testing.T) {
+	long := strings.Repeat("word ", 30)
+	for name, c := range map[string]struct {
+		data []byte
+		want error
+	}{
+		"old.csv":   {[]byte("K\xe4se"), errNotUnicode},
+		"tool.bin":  {[]byte{0, 1, 2}, ErrUnknown},
+		"empty.md":  {[]byte(" \n"), errNoText},
+		"scan.pdf":  {pdf(""), errNoText},
+		"fake.pdf":  {[]byte("text"), errDamaged},
+		"fake.docx": {[]byte("text"), errDamaged},
+		"book.docx": {xlsx(t), errDamaged},
+		"memo.xlsx": {docx(t, ""), errDamaged},
+		"long.txt":  {[]byte(long), ErrTooLong},
+		"long.pdf":  {pdf("word", "word", "word", "word", "word", "word", "word", "word", "word"), ErrTooLong},
+		"long.docx": {docx(t, "<w:t>"+long+"</w:t>"), ErrTooLong},
+	} {
+		_, err := Read(t.Context(), name, c.data, 100)
+		require.ErrorIs(t, err, c.want, name)
+	}
+}
