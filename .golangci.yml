@@ -26,7 +26,7 @@ linters:
       default-signifies-exhaustive: true
     misspell:
       # German
-      ignore-rules: [alle, als, oder, sie, deines, seines, unser]
+      ignore-rules: [konfiguration, alle, als, oder, sie, deines, seines, unser]
     # Imports point one way: cmd → bot, dream → skills → storage.
     depguard:
       rules:

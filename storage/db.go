@@ -52,8 +52,18 @@ func Open(path string, opts Options) (*DB, error) {
 	return db, nil
 }
 
+// bulk is how many bytes of writing make a bulk, as an import does.
+const bulk = 8 << 20
+
 // Close waits for open transactions and releases the file.
-func (db *DB) Close() error { return db.bolt.Close() }
+func (db *DB) Close() error {
+	path, stats := db.bolt.Path(), db.bolt.Stats()
+	err := db.bolt.Close()
+	if stats.TxStats.GetPageAlloc() > bulk {
+		evict(path)
+	}
+	return err
+}
 
 // Now reads the injected clock.
 func (db *DB) Now() time.Time { return db.now() }

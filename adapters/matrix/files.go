@@ -25,7 +25,7 @@ func fileOf(content *event.MessageEventContent) adapters.File {
 		ref = fileRef{URL: content.File.URL, Key: &content.File.EncryptedFile}
 	}
 	encoded, _ := json.Marshal(ref)
-	return adapters.File{Name: content.GetFileName(), Size: int(content.GetInfo().Size), Ref: string(encoded)}
+	return adapters.File{Name: content.GetFileName(), Size: content.GetInfo().Size, Ref: string(encoded)}
 }
 
 // Download implements [adapters.Downloader]. Closing an encrypted file checks that it is genuine.

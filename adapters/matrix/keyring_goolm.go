@@ -151,7 +151,6 @@ func (k *olm) decrypt(ctx context.Context, evt *event.Event) (*event.Event, erro
 
 func (k *olm) request(ctx context.Context, evt *event.Event) {
 	content := evt.Content.AsEncrypted()
-	//nolint:staticcheck // Older clients answer only a request that names the sender's key.
 	_ = k.machine.SendRoomKeyRequest(ctx, evt.RoomID, content.SenderKey, content.SessionID, "", map[id.UserID][]id.DeviceID{evt.Sender: {"*"}})
 }
 

@@ -87,9 +87,9 @@ func entryOf(event, text string) conversation.Entry {
 }
 
 func present(said adapters.Event) string {
-	text := said.Text
+	parts := []string{said.Text}
 	for _, attached := range said.Files {
-		text += " (attached: " + nameOf(attached) + ")"
+		parts = append(parts, "(attached: "+nameOf(attached)+")")
 	}
-	return prompt.Earlier(said.Sender.Name, strings.TrimSpace(text))
+	return prompt.Earlier(said.Sender.Name, strings.TrimSpace(strings.Join(parts, " ")))
 }

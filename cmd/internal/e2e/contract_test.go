@@ -287,7 +287,7 @@ func trouble(t *testing.T, o *office) {
 	o.requireQuiet(3)
 }
 
-func crashInMidAnswer(t *testing.T, o *office) {
+func crashInMidAnswer(_ *testing.T, o *office) {
 	o.model.dictate("Half")
 	o.loseResponse()
 	partial := o.ask("Hello")
@@ -298,7 +298,7 @@ func crashInMidAnswer(t *testing.T, o *office) {
 	o.requireQuiet(2)
 }
 
-func catchesUp(t *testing.T, o *office) {
+func catchesUp(_ *testing.T, o *office) {
 	if hurried, ok := o.platform.(interface{ hurry() }); ok {
 		hurried.hurry()
 	}

@@ -1,0 +1,17 @@
+package storage
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// evict drops a file from the page cache. Linux keeps what was written in bulk
+// in chunks of up to 2 MiB, and maps a whole chunk into a process that reads
+// one page of it. Read afresh, the file comes page by page.
+func evict(path string) {
+	if file, err := os.Open(path); err == nil {
+		_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED) // only advice
+		_ = file.Close()
+	}
+}
