@@ -79,6 +79,9 @@ func (g *Gatherer) Gather(ctx context.Context, adapter adapters.Adapter, from or
 			m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, read.Name)+": "+read.cause)
 		}
 	}
+	if len(m.Entries) > 0 {
+		m.Entries = slices.Insert(m.Entries, 0, entryOf("", prompt.MaterialFollows))
+	}
 	return m
 }
 
