@@ -21,16 +21,35 @@ func (b Blobs) Get(tx *Tx, key string) []byte {
 
 // Put stores data, which must stay unchanged until the transaction ends.
 func (b Blobs) Put(tx *Tx, key string, data []byte) {
-	tx.write(string(b), func(all *bolt.Bucket) error {
-		own, err := all.CreateBucketIfNotExists([]byte(key))
-		if err != nil {
-			return err
-		}
-		return own.Put(blobKey, data)
-	})
+	if data == nil {
+		data = []byte{}
+	}
+	b.set(tx, key, data)
 }
 
-// Delete removes the blob at key, which must exist.
-func (b Blobs) Delete(tx *Tx, key string) {
-	tx.write(string(b), func(all *bolt.Bucket) error { return all.DeleteBucket([]byte(key)) })
+// Delete removes the blob at key, if there is one.
+func (b Blobs) Delete(tx *Tx, key string) { b.set(tx, key, nil) }
+
+func (b Blobs) set(tx *Tx, key string, data []byte) {
+	earlier := b.Get(tx, key)
+	if earlier == nil && data == nil {
+		return
+	}
+	tx.write(string(b), func(all *bolt.Bucket) error {
+		store := func(data []byte) error {
+			if data == nil {
+				return all.DeleteBucket([]byte(key))
+			}
+			own, err := all.CreateBucketIfNotExists([]byte(key))
+			if err != nil {
+				return err
+			}
+			return own.Put(blobKey, data)
+		}
+		err := store(data)
+		if err == nil {
+			tx.undo = append(tx.undo, func() error { return store(earlier) })
+		}
+		return err
+	})
 }

@@ -3,9 +3,11 @@
 package storage
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -25,11 +27,19 @@ type Options struct {
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	bolt *bolt.DB
-	now  func() time.Time
+	now func() time.Time
+
+	// swapping is held by Compact while it replaces the file, and shared by readers.
+	swapping sync.RWMutex
+	bolt     *bolt.DB
+
+	writer   sync.Mutex
+	queueing atomic.Int32 // how many wait for the writer's lock
+	batch    *batch
 
 	mu       sync.Mutex
 	watchers map[string][]chan struct{} // by table
+	deferred []func(*Tx)
 }
 
 // Open opens or creates the file at path and migrates it to the current
@@ -57,8 +67,9 @@ const bulk = 8 << 20
 
 // Close waits for open transactions and releases the file.
 func (db *DB) Close() error {
+	flushed := db.flushDeferred()
 	path, stats := db.bolt.Path(), db.bolt.Stats()
-	err := db.bolt.Close()
+	err := errors.Join(flushed, db.bolt.Close())
 	if stats.TxStats.GetPageAlloc() > bulk {
 		evict(path)
 	}
@@ -70,13 +81,17 @@ func (db *DB) Now() time.Time { return db.now() }
 
 // View runs fn on a snapshot.
 func (db *DB) View(fn func(*Tx) error) error {
-	return db.bolt.View(func(tx *bolt.Tx) error { return db.run(tx, fn) })
+	return db.snapshot(func(inner *bolt.Tx) error {
+		tx := &Tx{db: db, bolt: inner, now: db.now()}
+		err := fn(tx)
+		return cmp.Or(tx.fault, err)
+	})
 }
 
-// Update runs fn as the only writer, and has its writes on disk when it
-// returns nil. Otherwise none of them happened.
-func (db *DB) Update(fn func(*Tx) error) error {
-	return db.bolt.Update(func(tx *bolt.Tx) error { return db.run(tx, fn) })
+func (db *DB) snapshot(fn func(*bolt.Tx) error) error {
+	db.swapping.RLock()
+	defer db.swapping.RUnlock()
+	return db.bolt.View(fn)
 }
 
 // Read returns what fn finds in a snapshot.
@@ -91,22 +106,13 @@ func Read[T any](db *DB, fn func(*Tx) T) (T, error) {
 
 // Check verifies the file's page structure.
 func (db *DB) Check() error {
-	return db.bolt.View(func(tx *bolt.Tx) error {
+	return db.snapshot(func(tx *bolt.Tx) error {
 		var faults []error
 		for err := range tx.Check() {
 			faults = append(faults, err)
 		}
 		return errors.Join(faults...)
 	})
-}
-
-func (db *DB) run(inner *bolt.Tx, fn func(*Tx) error) error {
-	tx := &Tx{db: db, bolt: inner, now: db.now()}
-	err := fn(tx)
-	if tx.fault != nil {
-		return tx.fault
-	}
-	return err
 }
 
 func (db *DB) watch(table string) <-chan struct{} {

@@ -5,6 +5,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strconv"
+	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -110,4 +113,38 @@ func TestMigrationsRunOnceInOrderAfterABackup(t *testing.T) {
 
 func TestANewFileNeedsNoMigration(t *testing.T) {
 	open(t, filepath.Join(t.TempDir(), "db"), func(*storage.Tx) error { return errors.New("must not run") })
+}
+
+func TestWritersThatShareACommitFailAlone(t *testing.T) {
+	db, err := storage.Open(filepath.Join(t.TempDir(), "db"), storage.Options{})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, errors.Join(db.Check(), db.Close())) }()
+	const counts, files = storage.Table[int]("counts"), storage.Blobs("files")
+	var writers sync.WaitGroup
+	var hooks atomic.Int32
+	for i := range 90 {
+		writers.Go(func() {
+			defer func() { _ = recover() }()
+			_ = db.Update(func(tx *storage.Tx) error {
+				n, _ := counts.Get(tx, "n")
+				counts.Put(tx, "n", n+1)
+				files.Delete(tx, strconv.Itoa(n))
+				files.Put(tx, strconv.FormatUint(counts.NextID(tx), 10), []byte("kept"))
+				tx.OnCommit(func() { hooks.Add(1) })
+				if i%3 == 1 {
+					panic("scripted")
+				} else if i%3 == 2 {
+					return errors.New("scripted")
+				}
+				return nil
+			})
+		})
+	}
+	writers.Wait()
+	require.EqualValues(t, 30, hooks.Load())
+	require.NoError(t, db.View(func(tx *storage.Tx) error {
+		n, _ := counts.Get(tx, "n")
+		require.Equal(t, []any{30, uint64(30), "kept", ""}, []any{n, counts.LastID(tx), string(files.Get(tx, "30")), string(files.Get(tx, "31"))})
+		return nil
+	}))
 }

@@ -43,18 +43,20 @@ func (t Table[T]) Put(tx *Tx, key string, record T) {
 		if err != nil {
 			return err
 		}
-		return bucket.Put([]byte(key), data)
+		return tx.set(bucket, []byte(key), data)
 	})
 }
 
 // Delete removes the record at key, if there is one.
 func (t Table[T]) Delete(tx *Tx, key string) {
-	tx.write(string(t), func(bucket *bolt.Bucket) error { return bucket.Delete([]byte(key)) })
+	tx.write(string(t), func(bucket *bolt.Bucket) error { return tx.set(bucket, []byte(key), nil) })
 }
 
 // NextID counts up from 1, and never repeats a committed number.
 func (t Table[T]) NextID(tx *Tx) (id uint64) {
 	tx.write(string(t), func(bucket *bolt.Bucket) (err error) {
+		last := bucket.Sequence()
+		tx.undo = append(tx.undo, func() error { return bucket.SetSequence(last) })
 		id, err = bucket.NextSequence()
 		return err
 	})
@@ -82,6 +84,36 @@ func (t Table[T]) ScanFrom(tx *Tx, prefix, first string) iter.Seq2[string, T] {
 			record, ok := t.decode(tx, data)
 			return ok && yield(key, record)
 		})
+	}
+}
+
+// Backward is Scan from the last key to the first.
+func (t Table[T]) Backward(tx *Tx, prefix string) iter.Seq2[string, T] {
+	return func(yield func(string, T) bool) {
+		bucket := tx.reading(string(t))
+		for after := prefix + "\xff"; bucket != nil; {
+			cursor := bucket.Cursor()
+			key, data := cursor.Seek([]byte(after))
+			if key == nil {
+				key, data = cursor.Last()
+			} else {
+				key, data = cursor.Prev()
+			}
+			if key == nil || !bytes.HasPrefix(key, []byte(prefix)) {
+				return
+			}
+			after = string(key)
+			if record, ok := t.decode(tx, data); !ok || !yield(after, record) {
+				return
+			}
+		}
+	}
+}
+
+// Clear removes the records whose keys start with prefix.
+func (t Table[T]) Clear(tx *Tx, prefix string) {
+	for key := range t.Keys(tx, prefix) {
+		t.Delete(tx, key)
 	}
 }
 

@@ -1,6 +1,7 @@
 package storage
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
@@ -17,13 +18,56 @@ type Tx struct {
 	now     time.Time
 	fault   error
 	written []string
+
+	onCommit []func()
+	// undo takes back each write so far, and stuck is why that once failed.
+	undo  []func() error
+	stuck error
 }
 
 // Now is the time at which the transaction began.
 func (tx *Tx) Now() time.Time { return tx.now }
 
 // OnCommit runs fn once the transaction is on disk, and never after a rollback.
-func (tx *Tx) OnCommit(fn func()) { tx.bolt.OnCommit(fn) }
+func (tx *Tx) OnCommit(fn func()) { tx.onCommit = append(tx.onCommit, fn) }
+
+// Try runs fn, and takes back what it wrote if it fails or panics.
+func (tx *Tx) Try(fn func() error) (err error) {
+	writes, hooks, tables := len(tx.undo), len(tx.onCommit), len(tx.written)
+	kept := false
+	defer func() {
+		if kept {
+			return
+		}
+		for _, undo := range slices.Backward(tx.undo[writes:]) {
+			tx.stuck = cmp.Or(tx.stuck, undo())
+		}
+		tx.undo, tx.onCommit, tx.written = tx.undo[:writes], tx.onCommit[:hooks], tx.written[:tables]
+	}()
+	err = fn()
+	err = cmp.Or(tx.fault, err)
+	kept = err == nil
+	return err
+}
+
+// set stores a value in a bucket, or removes the key if that is nil.
+func (tx *Tx) set(bucket *bolt.Bucket, key, value []byte) error {
+	store := func(value []byte) error {
+		if value == nil {
+			return bucket.Delete(key)
+		}
+		return bucket.Put(key, value)
+	}
+	earlier := bucket.Get(key)
+	if earlier == nil && value == nil {
+		return nil
+	}
+	err := store(value)
+	if err == nil {
+		tx.undo = append(tx.undo, func() error { return store(earlier) })
+	}
+	return err
+}
 
 func (tx *Tx) check(table string, err error) bool {
 	if err != nil && tx.fault == nil {

@@ -1,0 +1,103 @@
+package storage
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	bolt "go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
+)
+
+// largestBatch bounds how long the first writer of a batch waits for the others.
+const largestBatch = 32
+
+// A batch is one of bbolt's transactions. Writers that queue up share it, and
+// so share the wait for the disk. One that fails takes back its own writes.
+type batch struct {
+	bolt    *bolt.Tx
+	writers int
+	written bool
+	ended   chan struct{}
+	err     error
+}
+
+// Update runs fn as the only writer, and has its writes on disk when it
+// returns nil. Otherwise none of them happened.
+func (db *DB) Update(fn func(*Tx) error) error {
+	tx, shared, err := db.write(fn)
+	if shared == nil {
+		return err
+	}
+	// Even a refusal may rest on what others in the batch wrote.
+	if <-shared.ended; shared.err != nil || err != nil {
+		return cmp.Or(shared.err, err)
+	}
+	for _, committed := range tx.onCommit {
+		committed()
+	}
+	return nil
+}
+
+func (db *DB) write(fn func(*Tx) error) (tx *Tx, shared *batch, err error) {
+	db.queueing.Add(1)
+	db.writer.Lock()
+	defer db.writer.Unlock()
+	db.queueing.Add(-1)
+	if db.batch == nil {
+		inner, err := db.bolt.Begin(true)
+		if err != nil {
+			return nil, nil, err
+		}
+		db.batch = &batch{bolt: inner, ended: make(chan struct{})}
+	}
+	shared = db.batch
+	defer func() {
+		if shared.writers++; db.queueing.Load() == 0 || shared.writers >= largestBatch {
+			db.commit()
+		}
+	}()
+	for _, late := range db.takeDeferred() {
+		_ = shared.run(&Tx{db: db, bolt: shared.bolt, now: db.now()}, func(tx *Tx) error { late(tx); return nil })
+	}
+	tx = &Tx{db: db, bolt: shared.bolt, now: db.now()}
+	return tx, shared, shared.run(tx, fn)
+}
+
+func (b *batch) run(tx *Tx, fn func(*Tx) error) error {
+	defer func() { b.written, b.err = b.written || len(tx.undo) > 0, cmp.Or(b.err, tx.stuck) }()
+	return tx.Try(func() error { return fn(tx) })
+}
+
+func (db *DB) commit() {
+	b := db.batch
+	db.batch = nil
+	defer close(b.ended)
+	if b.err != nil || !b.written {
+		_ = b.bolt.Rollback()
+	} else if err := b.bolt.Commit(); err != nil {
+		b.err = fmt.Errorf("write to %s: %w", db.bolt.Path(), err)
+	}
+}
+
+// Defer lets a small write ride along with the next one, or with Close. A crash
+// can lose it, and it can't use [Tx.OnCommit].
+func (db *DB) Defer(fn func(*Tx)) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.deferred = append(db.deferred, fn)
+}
+
+func (db *DB) takeDeferred() (taken []func(*Tx)) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	taken, db.deferred = db.deferred, nil
+	return taken
+}
+
+func (db *DB) flushDeferred() error {
+	if err := db.Update(func(*Tx) error { return nil }); !errors.Is(err, bolterrors.ErrDatabaseNotOpen) {
+		return err
+	}
+	return nil
+}
