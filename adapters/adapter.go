@@ -72,3 +72,11 @@ type Downloader interface {
 	// Download opens a file by its [File.Ref].
 	Download(ctx context.Context, ref string) (io.ReadCloser, error)
 }
+
+// Directory is an adapter that can reach people and channels without an event from them.
+type Directory interface {
+	// DirectChannel returns the id of the bot's direct chat with a person, which it opens if need be.
+	DirectChannel(ctx context.Context, person string) (string, error)
+	// Look returns a channel and a person as an event would have them now.
+	Look(ctx context.Context, channel, person string) (Channel, Person, error)
+}

@@ -1,5 +1,7 @@
 package adapters
 
+import "time"
+
 // EventType tells what happened.
 type EventType string
 
@@ -11,6 +13,8 @@ const (
 	Deletion EventType = "deletion"
 	// Choice is a press on a button of the question or card Target.
 	Choice EventType = "choice"
+	// Edited says that the message ID was changed, so that it isn't answered if it comes again.
+	Edited EventType = "edited"
 	// Joined says that the bot has come into a channel.
 	Joined EventType = "joined"
 	// Undecryptable stands for a message that may or may not have been for the bot.
@@ -27,6 +31,8 @@ type Event struct {
 	Channel Channel `json:"channel"`
 
 	Text string `json:"text,omitempty"`
+	// Sent is when a message was written, if the platform says.
+	Sent time.Time `json:"sent,omitzero"`
 	// Thread is the id of the thread's first message, or empty outside a thread.
 	Thread string `json:"thread,omitempty"`
 	// Addressed says that a message mentions the bot. Its Text lacks that mention.
@@ -40,6 +46,8 @@ type Event struct {
 	Target  string `json:"target,omitempty"`
 	Emoji   string `json:"emoji,omitempty"`
 	Removed bool   `json:"removed,omitempty"`
+	// Standing marks a reaction that was found in place, and may have come as an event before.
+	Standing bool `json:"standing,omitempty"`
 	// Yes says which button was pressed.
 	Yes bool `json:"yes,omitempty"`
 }
@@ -60,6 +68,8 @@ type Person struct {
 	Name string `json:"name,omitempty"`
 	// Member says that the person belongs to the team. Anyone else is a guest.
 	Member bool `json:"member,omitempty"`
+	// Zone is the name of the person's time zone, if the platform knows it.
+	Zone string `json:"zone,omitempty"`
 }
 
 // ChannelKind says whom the things said in a channel are meant for.

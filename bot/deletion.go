@@ -22,7 +22,7 @@ func routeDeletion(tx *storage.Tx, platform string, event adapters.Event) (e ent
 	if post, _ := outbox.Lookup(tx, platform, event.Target); post.Run != 0 {
 		return e, queueOf(post.Place, ordinary), true
 	}
-	return e, queueOf(e.Place, ordinary), conversation.Held(tx, platform, event.Target)
+	return e, queueOf(e.Place, ordinary), true
 }
 
 // withdraw stops the answer to a deleted message.
@@ -31,6 +31,7 @@ func (b *Bot) withdraw(tx *storage.Tx, platform, message string) {
 	if e, waiting := inbox.Get(tx, deleted.Entry); waiting {
 		b.stopEntry(tx, deleted.Entry, e)
 	}
+	outbox.Deleted(tx, platform, message)
 }
 
 // erase removes a deleted message's text from what is stored. What a person

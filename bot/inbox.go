@@ -41,7 +41,13 @@ const (
 	inbox    storage.Table[entry]   = "inbox" // by queue and number
 	parked   storage.Table[entry]   = "inbox.parked"
 	receipts storage.Table[receipt] = "inbox.receipts" // by platform and event
+	// reactions has those that were ever handled, so that one found standing isn't handled again.
+	reactions storage.Table[bool] = "inbox.reactions"
 )
+
+func reactionKey(platform string, event adapters.Event) string {
+	return storage.Key(platform, event.Target, event.Sender.ID, plainEmoji(event.Emoji))
+}
 
 // Each place has two queues, so that a stop or an answer needn't wait for a turn.
 const (
@@ -63,12 +69,11 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 	// Most talk in a channel isn't for the bot, and shouldn't cost a write.
 	wanted, err := storage.Read(b.db, func(tx *storage.Tx) bool {
 		e, _, ok := b.route(tx, platform, event)
-		return ok || overheard(tx, e)
+		return ok || b.noteworthy(tx, e)
 	})
 	if err != nil || !wanted {
 		return nil, err
 	}
-
 	var handled <-chan struct{}
 	err = b.db.Update(func(tx *storage.Tx) error {
 		receiptKey := storage.Key(platform, event.ID)
@@ -81,17 +86,16 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 		e, queue, ok := b.route(tx, platform, event)
 		taken := receipt{At: tx.Now()}
 		switch {
-		case !ok && overheard(tx, e):
-			ownThreads.Put(tx, e.Place.Key(), false)
-			receipts.Put(tx, receiptKey, taken) // or it would be answered if it came again once the bot listens
-			return nil
 		case !ok:
+			overhear(tx, e)
+			receipts.Put(tx, receiptKey, taken) // or it could mean something else if it came again
 			return nil
 		case event.Type == adapters.Message:
 			listen(tx, e)
 		case event.Type == adapters.Deletion:
 			b.withdraw(tx, platform, event.Target)
 		case event.Type == adapters.Reaction:
+			reactions.Put(tx, reactionKey(platform, event), true)
 			taken.Sender, taken.Target, taken.Emoji = adapters.Person{ID: event.Sender.ID, Member: event.Sender.Member}, event.Target, event.Emoji
 		}
 		e.Language = b.languageOf(tx, e)

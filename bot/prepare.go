@@ -59,6 +59,7 @@ func (b *Bot) isSkill(tx *storage.Tx, from origin.Origin, file material.File) bo
 
 // request starts a turn, or returns what to say instead.
 func (b *Bot) request(tx *storage.Tx, from origin.Origin, message adapters.Event, p preparation) (turn agent.Turn, notice string) {
+	questions.MoveOn(tx, from.Place)
 	b.scopes.AskOnce(tx, from)
 	for _, file := range p.skillFiles {
 		drafted, err := b.editor.Draft(tx, from, file.Name, file.Data)
@@ -73,7 +74,6 @@ func (b *Bot) request(tx *storage.Tx, from origin.Origin, message adapters.Event
 	case strings.TrimSpace(message.Text) == "" && len(p.Entries) == 0:
 		return turn, from.Say(wording.EmptyMessage)
 	}
-	questions.MoveOn(tx, from.Place)
 	turn = b.agent.Begin(tx, from, message.Text, p.Entries)
 	turn.Remarks = p.Remarks
 	return turn, ""

@@ -28,6 +28,9 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 		// Whoever deleted the reaction, it is its sender's vote that goes.
 		event.Type, event.Sender, event.Target, event.Emoji, event.Removed = adapters.Reaction, deleted.Sender, deleted.Target, deleted.Emoji, true
 	}
+	if event.Standing && reactions.Has(tx, reactionKey(platform, event)) {
+		return e, "", false
+	}
 	post, toPost := outbox.Lookup(tx, platform, event.Target)
 	e = entry{Event: event, Place: placeOf(tx, platform, event, post)}
 	e.Question = questionFor(tx, e)
@@ -54,9 +57,24 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 
 func (b *Bot) meaningOf(e entry) meaning { return b.emoji.meaningOf(e.Event, e.Question != "") }
 
-// overheard reports whether an event that isn't for the bot is a message in one of its threads.
-func overheard(tx *storage.Tx, e entry) bool {
-	return e.Event.Type == adapters.Message && ownThreads.Has(tx, e.Place.Key())
+// noteworthy reports whether an event that isn't for the bot still has to leave a trace.
+func (b *Bot) noteworthy(tx *storage.Tx, e entry) bool {
+	if e.Event.Type != adapters.Message {
+		return e.Event.Type == adapters.Edited
+	}
+	meant := b.emoji.meaningOf(e.Event, true)
+	return meant == yes || meant == no || ownThreads.Has(tx, e.Place.Key()) || questions.Latest(tx, e.Place) != ""
+}
+
+// overhear notes that people are talking to each other, so that a yes is for a colleague.
+func overhear(tx *storage.Tx, e entry) {
+	if e.Event.Type != adapters.Message {
+		return
+	}
+	questions.MoveOn(tx, e.Place)
+	if ownThreads.Has(tx, e.Place.Key()) {
+		ownThreads.Put(tx, e.Place.Key(), false)
+	}
 }
 
 // listen notes that a message was for the bot.

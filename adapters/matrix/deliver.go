@@ -107,7 +107,8 @@ func (s *session) incoming(ctx context.Context, in *room, pending *backlog) (ada
 	switch {
 	case s.ownMembership(evt) == event.MembershipJoin && !wasJoined(evt) && !in.space && in.first == in.id:
 		return adapters.Event{Type: adapters.Joined, ID: evt.ID.String(), Sender: adapters.Person{ID: evt.Sender.String()}}, nil
-	case evt.Sender == s.client.UserID || evt.StateKey != nil || listed(s.Bots, evt.Sender) || evt.Unsigned.RedactedBecause != nil:
+	case evt.Sender == s.client.UserID || evt.StateKey != nil || evt.Unsigned.RedactedBecause != nil,
+		listed(s.Bots, evt.Sender) && evt.Type.Type != event.EventRedaction.Type:
 		return adapters.Event{}, nil
 	}
 	plain, err := s.readable(ctx, in, evt)

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -53,10 +54,10 @@ func (a *Adapter) Download(ctx context.Context, encoded string) (io.ReadCloser, 
 }
 
 // upload returns a message with the text as its file.
-func (s *session) upload(ctx context.Context, to *room, text string) (*event.MessageEventContent, error) {
+func (s *session) upload(ctx context.Context, to *room, reply adapters.Reply) (*event.MessageEventContent, error) {
 	const name, markdown = "reply.md", "text/markdown"
-	content := &event.MessageEventContent{MsgType: event.MsgFile, Body: name, Info: &event.FileInfo{MimeType: markdown}}
-	data, mime := []byte(text), markdown
+	content := &event.MessageEventContent{MsgType: event.MsgFile, Body: cmp.Or(reply.Footer(), name), FileName: name, Info: &event.FileInfo{MimeType: markdown}}
+	data, mime := []byte(reply.Text), markdown
 	content.Info.Size = len(data)
 	if to.encryption != nil {
 		content.File, mime = &event.EncryptedFileInfo{EncryptedFile: *attachment.NewEncryptedFile()}, "application/octet-stream"

@@ -50,7 +50,7 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 		if dispensable {
 			return "", errPaced
 		}
-		if content, err = s.upload(ctx, to, reply.Text); err != nil {
+		if content, err = s.upload(ctx, to, reply); err != nil {
 			return "", err
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"maunium.net/go/mautrix/event"
 	"maunium.net/go/mautrix/id"
@@ -15,7 +16,7 @@ import (
 // translate reads a decrypted event. The result has no channel yet, and is zero
 // for a kind of event that the bot doesn't know.
 func (s *session) translate(in *room, evt *event.Event) adapters.Event {
-	translated := adapters.Event{ID: evt.ID.String(), Sender: s.person(in, evt.Sender)}
+	translated := adapters.Event{ID: evt.ID.String(), Sender: s.person(in, evt.Sender), Sent: time.UnixMilli(evt.Timestamp)}
 	switch content := evt.Content.Parsed.(type) {
 	case *event.ReactionEventContent:
 		translated.Type = adapters.Reaction

@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -70,7 +71,7 @@ func (a *Adapter) remember(user slack.User) person {
 	guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger || !ours
 	p := person{bot: user.IsBot || user.ID == "USLACKBOT" || user.ID == a.self.UserID}
 	p.harmless = user.Deleted || p.bot && ours
-	p.Person = adapters.Person{ID: user.ID, Name: cmp.Or(user.Profile.DisplayName, user.RealName, user.Name), Member: !guest && !p.bot && !user.Deleted}
+	p.Person = adapters.Person{ID: user.ID, Name: cmp.Or(user.Profile.DisplayName, user.RealName, user.Name), Member: !guest && !p.bot && !user.Deleted, Zone: user.TZ}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.people[user.ID] = p
@@ -165,4 +166,34 @@ func (d *directory) forgetChannels() {
 	defer d.mu.Unlock()
 	clear(d.channels)
 	d.epoch++
+}
+
+// DirectChannel implements [adapters.Directory].
+func (a *Adapter) DirectChannel(ctx context.Context, person string) (string, error) {
+	if !a.online.Load() {
+		return "", adapters.ErrOffline
+	}
+	opened, err := call(ctx, a, func() (*slack.Channel, error) {
+		opened, _, _, err := a.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{person}})
+		return opened, err
+	})
+	if refusedAs(err, "user_not_found", "user_not_visible", "user_disabled", "cannot_dm_bot", "missing_scope") {
+		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	} else if err != nil {
+		return "", err
+	}
+	return opened.ID, nil
+}
+
+// Look implements [adapters.Directory].
+func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Channel, adapters.Person, error) {
+	if !a.online.Load() {
+		return adapters.Channel{}, adapters.Person{}, adapters.ErrOffline
+	}
+	who, err := a.person(ctx, person)
+	if err != nil {
+		return adapters.Channel{}, adapters.Person{}, err
+	}
+	where, err := a.channel(ctx, channel)
+	return where, who.Person, err
 }

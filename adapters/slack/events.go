@@ -95,6 +95,9 @@ func (a *Adapter) noticeMessage(ctx context.Context, bot adapters.Link, n notifi
 		})
 		return err
 	}
+	if n.SubType == slack.MsgSubTypeMessageChanged && a.translate(n.Channel, n.Message).Addressed {
+		return a.deliver(ctx, bot, n.Channel, n.Message.User, adapters.Event{Type: adapters.Edited, ID: idOf(n.Channel, n.Message.Timestamp)})
+	}
 	if strings.HasPrefix(n.SubType, "channel_") || strings.HasPrefix(n.SubType, "group_") { // it may have been made private
 		a.forgetChannel(n.Channel)
 	}
@@ -113,7 +116,7 @@ func (a *Adapter) deliverMessage(ctx context.Context, bot adapters.Link, channel
 func (a *Adapter) deliverReaction(ctx context.Context, bot adapters.Link, channel, timestamp, user, name, when string, removed bool) error {
 	return a.deliver(ctx, bot, channel, user, adapters.Event{
 		Type: adapters.Reaction, ID: idOf(channel, timestamp, user, name, when),
-		Target: idOf(channel, timestamp), Emoji: name, Removed: removed,
+		Target: idOf(channel, timestamp), Emoji: name, Removed: removed, Standing: when == standing,
 	})
 }
 

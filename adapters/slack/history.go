@@ -118,11 +118,14 @@ func (a *Adapter) catchUpIn(ctx context.Context, bot adapters.Link, channel, sin
 	return nil
 }
 
-// catchUpReactions can't tell which are new. One that the bot has had already changes nothing.
+// standing takes the place of a reaction's time where that isn't known.
+const standing = "standing"
+
+// catchUpReactions can't tell which are new, and leaves that to the bot.
 func (a *Adapter) catchUpReactions(ctx context.Context, bot adapters.Link, channel string, message slack.Msg) error {
 	for _, reaction := range message.Reactions {
 		for _, user := range reaction.Users {
-			if err := a.deliverReaction(ctx, bot, channel, message.Timestamp, user, reaction.Name, "standing", false); err != nil {
+			if err := a.deliverReaction(ctx, bot, channel, message.Timestamp, user, reaction.Name, standing, false); err != nil {
 				return err
 			}
 		}
@@ -158,6 +161,7 @@ func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier 
 			}
 		}
 		said := a.translate(channel, reply.Msg)
+		said.Sent = timeOf(reply.Timestamp)
 		said.Sender.Name = cmp.Or(reply.Username, reply.User, "a bot")
 		if reply.User != "" {
 			if sender, err := a.person(ctx, reply.User); err == nil {

@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -175,4 +176,10 @@ func timestampOf(id string) string {
 // stamp spells a time as a timestamp. Those compare as strings.
 func stamp(at time.Time) string {
 	return fmt.Sprintf("%010d.%06d", max(at.Unix(), 0), at.Nanosecond()/1000)
+}
+
+// timeOf is the inverse of stamp.
+func timeOf(timestamp string) time.Time {
+	microseconds, _ := strconv.ParseInt(strings.Replace(timestamp, ".", "", 1), 10, 64)
+	return time.UnixMicro(microseconds)
 }

@@ -105,7 +105,7 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 		l.forgetChannels()
 		l.advance(ctx)
 	case request.EnvelopeID != "":
-		if err := l.handle(ctx, l.bot, request.Payload); err != nil {
+		if err := l.handle(ctx, l.inOrder(ctx), request.Payload); err != nil {
 			l.config.Log.Warn("slack: an event has to come again", "error", err)
 			l.gaps++
 			return nil
@@ -144,4 +144,23 @@ func (l *listener) advance(ctx context.Context) {
 		}
 		result <- filled
 	})
+}
+
+// inOrder is the link for live events. While there is a gap, a direct chat is
+// caught up first, since its messages build on each other.
+func (l *listener) inOrder(ctx context.Context) adapters.Link {
+	link := l.bot
+	link.Receive = func(event adapters.Event) (<-chan struct{}, error) {
+		if l.filled < l.gaps && event.Type == adapters.Message && event.Channel.Kind == adapters.Direct {
+			position, err := l.bot.Load(l.positionKey())
+			if err == nil {
+				err = l.catchUpIn(ctx, l.bot, event.Channel.ID, position)
+			}
+			if err != nil {
+				return nil, err
+			}
+		}
+		return l.bot.Receive(event)
+	}
+	return link
 }

@@ -52,6 +52,16 @@ func (a *Adapter) Send(_ context.Context, reply adapters.Reply) (string, error) 
 	return reply.ID, err
 }
 
+// DirectChannel implements [adapters.Directory].
+func (*Adapter) DirectChannel(_ context.Context, person string) (string, error) {
+	return "dm-" + person, nil
+}
+
+// Look implements [adapters.Directory]. Only its events say what a channel is, so that is left zero.
+func (*Adapter) Look(_ context.Context, _, person string) (adapters.Channel, adapters.Person, error) {
+	return adapters.Channel{}, adapters.Person{ID: person, Member: true}, nil
+}
+
 // Preview implements [adapters.Previewer].
 func (a *Adapter) Preview(_ context.Context, partial adapters.Reply) {
 	for _, s := range a.readers(partial) {

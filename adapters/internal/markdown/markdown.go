@@ -31,7 +31,8 @@ func dialect() goldmark.Markdown {
 			parser.WithInlineParsers(without(parser.DefaultInlineParsers(), parser.NewRawHTMLParser())...),
 			parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...),
 		)),
-		goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify),
+		// Clients drop the style that would align each cell, and it makes a table several times as large.
+		goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone)), extension.Strikethrough, extension.Linkify),
 		goldmark.WithRendererOptions(htmlrenderer.WithHardWraps()),
 	)
 }

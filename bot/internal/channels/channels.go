@@ -44,6 +44,14 @@ func Resolve(tx *storage.Tx, place origin.Place) origin.Place {
 	return place
 }
 
+// Opened returns since when a closed channel teaches the team. It is zero for any other place.
+func Opened(tx *storage.Tx, place origin.Place) time.Time {
+	if set, _ := settings.Get(tx, keyOf(place)); place.Closed && set.Team {
+		return set.At
+	}
+	return time.Time{}
+}
+
 // Scopes asks for and changes the settings.
 type Scopes struct{ desk *questions.Desk }
 

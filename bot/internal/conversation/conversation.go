@@ -114,6 +114,9 @@ func Load(tx *storage.Tx, id uint64) *Conversation {
 func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 	for _, entry := range added {
 		if entry.Event != "" {
+			if entry.Author == "" && entry.Message.Role == llm.User && erased.Has(tx, storage.Key(c.Platform, entry.Event)) {
+				continue
+			}
 			holders.Put(tx, c.holderKey(entry.Event), c.ID)
 		}
 		if entry.File.Name != "" {

@@ -15,22 +15,18 @@ func (c *Conversation) holderKey(event string) string {
 	return storage.Key(c.Platform, event, storage.Ordinal(c.ID))
 }
 
-// Holds reports whether the conversation has taken in a chat message.
-func (c *Conversation) Holds(tx *storage.Tx, event string) bool {
-	return holders.Has(tx, c.holderKey(event))
+// Shows reports whether the model still has a chat message before it.
+func (c *Conversation) Shows(event string) bool {
+	return slices.ContainsFunc(c.Entries, func(entry Entry) bool { return entry.Event == event })
 }
 
-// Held reports whether any conversation has taken in a chat message.
-func Held(tx *storage.Tx, platform, event string) bool {
-	for range holders.Keys(tx, storage.Key(platform, event)) {
-		return true
-	}
-	return false
-}
+// erased has the deleted chat messages, since one can go while a turn is still fetching it.
+const erased storage.Table[bool] = "conversations.erased" // by platform and event
 
 // EraseMessage removes a chat message and its files from every conversation,
 // with the notes that quote it. It returns the runs whose request it was.
 func EraseMessage(tx *storage.Tx, platform, event, standIn string) (requested []runs.ID) {
+	erased.Put(tx, storage.Key(platform, event), true)
 	for holder, id := range holders.Scan(tx, storage.Key(platform, event)) {
 		holders.Delete(tx, holder)
 		for key, entry := range entries.Scan(tx, storage.Key(storage.Ordinal(id))) {

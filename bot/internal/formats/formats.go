@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -102,12 +103,16 @@ func readText(data []byte) (string, error) {
 	return strings.ReplaceAll(string(data), "\r\n", "\n"), nil
 }
 
+// misread matches what the VTT parser loses words on: a cue with a line that
+// starts like another kind of block, two voices in a line, and a bare <.
+var misread = regexp.MustCompile(`(?m)-->.*\n(.+\n)*(NOTE|STYLE|Region: |X-TIMESTAMP-MAP)|<v[ .].*<v[ .]|<[^>\n]*(<|$)`)
+
 // condenseVTT keeps who said what, and when each speaker began. The cues' ids
 // and times would take as much of a prompt as the words. A model can still read
-// a file that doesn't parse, so that stays as it is.
+// a file that doesn't parse in full, so that stays as it is.
 func condenseVTT(vtt string) string {
 	cues, err := astisub.ReadFromWebVTT(strings.NewReader(vtt))
-	if err != nil || len(cues.Items) == 0 {
+	if err != nil || len(cues.Items) == 0 || misread.MatchString(vtt) {
 		return vtt
 	}
 	var text strings.Builder

@@ -99,3 +99,11 @@ func TestWhatCantBeReadHasItsCause(t *testing.T) {
 		require.ErrorIs(t, err, c.want, name)
 	}
 }
+
+func TestATranscriptKeepsEveryWordAndSpeaker(t *testing.T) {
+	for _, cue := range []string{"NOTE THE DEADLINE", "First line\nSTYLE GUIDE IS DUE", "<v Sales>Yes</v> <v Support>No</v>", "<v Sales>Keep a<b and ship</v>"} {
+		got, err := Read(t.Context(), "call.vtt", []byte("WEBVTT\n\n00:01.000 --> 00:02.000\n"+cue+"\n"), 1000)
+		require.NoError(t, err)
+		require.Contains(t, got.Text, cue)
+	}
+}

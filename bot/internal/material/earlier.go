@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"azubi/adapters"
+	"azubi/bot/internal/channels"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
@@ -30,9 +31,15 @@ func (g *Gatherer) unheard(ctx context.Context, adapter adapters.Adapter, from o
 	}
 	err = g.DB.View(func(tx *storage.Tx) error {
 		here, going := conversation.Ongoing(tx, from.Place)
+		going = going && slices.Equal(here.Audience, from.Actor.Audience.Scopes)
+		opened := channels.Opened(tx, from.Place)
 		earlier = slices.DeleteFunc(earlier, func(said adapters.Event) bool {
+			if said.Sent.Before(opened) { // it was said for the channel alone
+				whole = false
+				return true
+			}
 			post, _ := outbox.Lookup(tx, from.Platform, said.ID)
-			return going && (here.Holds(tx, said.ID) || post.Conversation == here.ID)
+			return going && (here.Shows(said.ID) || post.Conversation == here.ID)
 		})
 		return nil
 	})

@@ -25,6 +25,8 @@ type Post struct {
 	Run          runs.ID `json:"run,omitempty"`
 	Conversation uint64  `json:"conversation,omitempty"`
 	Question     string  `json:"question,omitempty"`
+	// Opening is the reply's id, if the message began as an unfinished answer.
+	Opening string `json:"opening,omitempty"`
 }
 
 type entry struct {
@@ -132,6 +134,13 @@ func (o *Outbox) Flush(ctx context.Context, platform string) error {
 // Lookup returns what a message stands for, if the bot sent it.
 func Lookup(tx *storage.Tx, platform, message string) (Post, bool) {
 	return posts.Get(tx, storage.Key(platform, message))
+}
+
+// Deleted notes that a message is gone, so that an answer isn't written into it.
+func Deleted(tx *storage.Tx, platform, message string) {
+	if post, _ := Lookup(tx, platform, message); post.Opening != "" {
+		messages.Delete(tx, post.Opening)
+	}
 }
 
 func laneOf(place origin.Place) string { return storage.Key(place.Platform, place.Channel.ID) }

@@ -56,7 +56,9 @@ func (o *Outbox) attempt(ctx context.Context, adapter adapters.Adapter, key stri
 	// An edit of a message that never went out is dropped, unless it holds an answer.
 	if !e.Obsolete && (e.Edits == "" || e.Reply.Replaces != "" || e.Reply.Kind == adapters.Answer) {
 		e.Reply.Again = e.Attempts > 0 || e.Reply.Stored.Before(o.started)
-		message, failure = adapter.Send(ctx, e.Reply)
+		if failure = e.address(ctx, adapter); failure == nil {
+			message, failure = adapter.Send(ctx, e.Reply)
+		}
 	}
 	if errors.Is(failure, adapters.ErrOffline) || failure != nil && ctx.Err() != nil {
 		return failure
@@ -71,6 +73,21 @@ func (o *Outbox) attempt(ctx context.Context, adapter adapters.Adapter, key stri
 	})
 }
 
+// address fills in the channel of a reply that goes to a person directly.
+func (e *entry) address(ctx context.Context, adapter adapters.Adapter) (err error) {
+	if e.Reply.Channel != "" {
+		return nil
+	}
+	directory, ok := adapter.(adapters.Directory)
+	if !ok {
+		return adapters.ErrUndeliverable
+	}
+	_, person := e.Post.Place.Person.Split()
+	e.Reply.Channel, err = directory.DirectChannel(ctx, person)
+	e.Post.Place.Channel.ID = e.Reply.Channel
+	return err
+}
+
 // settle takes a reply out of the queue. The message is empty if it was dropped.
 func settle(tx *storage.Tx, key string, e entry, message string) {
 	queued.Delete(tx, key)
@@ -79,6 +96,9 @@ func settle(tx *storage.Tx, key string, e entry, message string) {
 	}
 	if message == "" || e.Reply.Replaces != "" {
 		return
+	}
+	if e.Reply.Partial {
+		e.Post.Opening = e.Reply.ID
 	}
 	posts.Put(tx, storage.Key(e.Post.Place.Platform, message), e.Post)
 	if e.Post.Question != "" || e.Reply.Partial {

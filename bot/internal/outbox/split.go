@@ -51,7 +51,7 @@ func pieces(markdown string, limit int) (all []string) {
 			}
 			if block := markdown[start:next]; len(block) <= limit {
 				all = append(all, block)
-			} else if node.Kind() == ast.KindList {
+			} else if node.Kind() == ast.KindList || node.Kind() == ast.KindListItem {
 				within(node, start, next)
 			} else {
 				all = append(all, cutBlock(node.Kind(), block, limit)...)
@@ -68,10 +68,13 @@ func cutBlock(kind ast.NodeKind, block string, limit int) (cuts []string) {
 	head, body, foot := "", block, ""
 	switch lines := strings.SplitAfterN(strings.Trim(block, "\n")+"\n", "\n", 3); {
 	case kind == ast.KindFencedCodeBlock:
-		opening := strings.TrimSpace(lines[0])
+		// A part may begin outside the list item that holds the block, so the block moves out of it.
+		indent := max(0, strings.IndexAny(lines[0], "`~"))
+		opening := lines[0][indent:]
 		fence := opening[:len(opening)-len(strings.TrimLeft(opening, "`~"))]
-		head, foot = lines[0], "\n"+fence+"\n"
+		head, foot = opening, "\n"+fence+"\n"
 		body = strings.TrimSuffix(strings.TrimRight(strings.Join(lines[1:], ""), " \n"), fence)
+		body = strings.ReplaceAll("\n"+body, "\n"+strings.Repeat(" ", indent), "\n")[1:]
 	case kind == extast.KindTable && len(lines) == 3:
 		head, body, foot = lines[0]+lines[1], lines[2], "\n\n"
 	}

@@ -36,3 +36,11 @@ func TestSplittingLosesNoWordAndKeepsTheLimit(t *testing.T) {
 		require.GreaterOrEqual(t, strings.Count(strings.Join(parts, ""), "ä"), strings.Count(text, "ä"))
 	})
 }
+
+func TestCodeInAListItemStaysCodeInEveryPart(t *testing.T) {
+	parts := split("1. Run this:\n\n   ```python\n"+strings.Repeat("   # step\n     x = __init__\n", 30)+"   ```\n2. Relax.", 300)
+	require.Greater(t, len(parts), 2)
+	for _, part := range parts {
+		require.Regexp(t, "^(1. Run this:\\s*)?(```python\n(# step\n|  x = __init__\n)+```\\s*)?(2. Relax.)?$", part)
+	}
+}

@@ -119,7 +119,7 @@ func (d *Desk) Release(tx *storage.Tx, from origin.Origin) {
 	held.Delete(tx, from.Key())
 	for _, id := range ids {
 		d.Show(tx, id, from.Place, adapters.Reply{Kind: adapters.Question, Event: from.Event})
-		latest.Put(tx, from.Key(), id)
+		latest.Put(tx, latestKey(from.Place), id)
 	}
 }
 
@@ -146,19 +146,29 @@ func (q Question) ShownIn(place origin.Place) bool {
 
 // Latest returns the open question that a bare yes or no in a place would answer.
 func Latest(tx *storage.Tx, place origin.Place) string {
-	id, _ := latest.Get(tx, place.Key())
+	id, _ := latest.Get(tx, latestKey(place))
 	if question, ok := stored.Get(tx, id); !ok || question.Closed {
 		return ""
 	}
 	return id
 }
 
-// MoveOn notes that the talk has gone on, so a later yes means something else.
-// The question still takes reactions.
+// MoveOn notes that the talk has gone on, so a later yes means something else,
+// in the place and outside its channel's threads. The question still takes reactions.
 func MoveOn(tx *storage.Tx, place origin.Place) {
-	if latest.Has(tx, place.Key()) {
-		latest.Delete(tx, place.Key())
+	for _, place.Thread = range []string{place.Thread, ""} {
+		if latest.Has(tx, latestKey(place)) {
+			latest.Delete(tx, latestKey(place))
+		}
 	}
+}
+
+// latestKey leaves out a direct chat's channel, which isn't known before the bot has written there.
+func latestKey(place origin.Place) string {
+	if place.Channel.Kind == adapters.Direct {
+		place.Channel.ID = ""
+	}
+	return place.Key()
 }
 
 // Answer decides a question and returns the verdict, which also replaces the

@@ -40,6 +40,7 @@ func methods() map[string]method {
 		"conversations.members": {"*:read", 100, func(_ *Server, args url.Values, in *channel) (object, string) {
 			return paged("members", in.Members, args), ""
 		}},
+		"conversations.open":    {"im:write", 50, (*Server).openDirect},
 		"conversations.history": {"*:history", 50, (*Server).history},
 		"conversations.replies": {"*:history", 50, (*Server).replies},
 		"chat.postMessage":      {"chat:write", 60, (*Server).postMessage},

@@ -125,3 +125,15 @@ func reactionMethod(add bool, unchanged string) func(*Server, url.Values, *chann
 		return nil, ""
 	}
 }
+
+func (s *Server) openDirect(args url.Values, _ *channel) (object, string) {
+	user := args.Get("users")
+	if _, ok := s.users[user]; !ok {
+		return nil, "user_not_found"
+	}
+	id := "D" + user[1:]
+	if s.channels[id] == nil {
+		s.channels[id] = &channel{Channel: Channel{Kind: "im", Members: []string{user, Bot}}}
+	}
+	return object{"channel": object{"id": id}}, ""
+}
