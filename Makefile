@@ -16,7 +16,7 @@ PYTHON := $(BUILD)/venv/bin/python
 # goolm is Matrix's encryption in pure Go.
 TAGS := -tags goolm
 
-.PHONY: build run test test-interop lint bench clean
+.PHONY: build run test test-interop lint bench bench-learning dist clean
 
 build:
 	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
@@ -43,6 +43,10 @@ lint: $(LINTER) $(PYTHON)
 # AZUBI_BENCH_SKILLS names a folder of real skills, by its absolute path.
 bench:
 	cd $(RECALL_BENCH) && go test -run '^$$' -bench . -benchtime 1000x -timeout 30m
+
+# Uses the model in OPENAI_BASE_URL. It goes on from $(BUILD)/learning.jsonl; delete that to start afresh.
+bench-learning: build
+	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(BUILD)/learning.jsonl"
 
 clean:
 	rm -rf "$(BUILD)"

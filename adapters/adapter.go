@@ -79,4 +79,21 @@ type Directory interface {
 	DirectChannel(ctx context.Context, person string) (string, error)
 	// Look returns a channel and a person as an event would have them now.
 	Look(ctx context.Context, channel, person string) (Channel, Person, error)
+	// Link returns a message's web address, or nothing. It doesn't block.
+	Link(channel, message string) string
+}
+
+// Checker is an adapter that can say how it is doing.
+type Checker interface {
+	// Connected reports whether a running adapter gets events now.
+	Connected() bool
+	// Check tries the settings of one that isn't running. The review channel may be empty.
+	Check(ctx context.Context, reviewChannel string) []Finding
+}
+
+// Finding is the result of one check.
+type Finding struct {
+	What string
+	// Fault is nil if all is well, and otherwise says how to mend it.
+	Fault error
 }

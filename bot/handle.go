@@ -3,8 +3,10 @@ package bot
 import (
 	"context"
 	"errors"
+	"fmt"
 	"runtime/debug"
 	"slices"
+	"sync"
 
 	"azubi/adapters"
 	"azubi/bot/internal/agent"
@@ -12,6 +14,7 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills/access"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -21,26 +24,56 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 	defer end()
 	defer func() {
 		if cause := recover(); cause != nil {
-			b.log.Error("an event caused a panic and is parked", "panic", cause, "stack", string(debug.Stack()))
+			b.log.Error("an event caused a panic and is parked", "panic", fmt.Sprintf("%.200v", cause), "stack", string(debug.Stack()))
 			err = b.db.Update(func(tx *storage.Tx) error { b.park(tx, key); return nil })
 		}
 	}()
 
-	from, requested := b.originOf(e), b.meaningOf(e) == request
-	var prepared preparation
-	if requested {
-		defer b.outbox.Working(ctx, from)()
+	from := b.originOf(e)
+	done := func() {}
+	defer func() { done() }()
+	busy := sync.OnceFunc(func() { done = sync.OnceFunc(b.outbox.Working(ctx, from)) })
+	if b.meaningOf(e) == request && !e.Aside {
+		busy()
 	}
-	if requested && e.Turn.Run == 0 && !e.Stopped {
-		if prepared, err = b.prepare(turnCtx, from, e.Event); err != nil {
+	if e.Turn.Run == 0 {
+		if e, err = b.begin(turnCtx, key, e, from); err != nil || e.Turn.Run == 0 {
 			return err
 		}
 	}
-	err = b.db.Update(func(tx *storage.Tx) error {
-		// A stop may have marked the entry since it was read.
-		if e, _ = inbox.Get(tx, key); e.Turn.Run != 0 {
-			return nil // a restart came in between
+	busy()
+	if e.Stopped {
+		b.live.stop(key)
+	}
+	if !e.Answered {
+		err = b.agent.Complete(turnCtx, from, e.Turn, func(tx *storage.Tx, run runs.Run) { e.Answered = b.answered(tx, key, from, run) })
+	}
+	if done(); err != nil || !e.Answered {
+		return err
+	}
+	learn, err := b.listener.Hear(turnCtx, from, e.Turn.Run)
+	if stopped := errors.Is(context.Cause(turnCtx), agent.ErrStopped); err != nil && !stopped {
+		return err
+	} else if stopped {
+		learn = func(*storage.Tx) {}
+	}
+	return b.db.Update(func(tx *storage.Tx) error {
+		learn(tx)
+		b.finish(tx, key, from)
+		return nil
+	})
+}
+
+// begin returns the entry with the turn that it has started, if it has.
+func (b *Bot) begin(ctx context.Context, key string, e entry, from origin.Origin) (_ entry, err error) {
+	var prepared preparation
+	if b.meaningOf(e) == request && !e.Stopped {
+		if prepared, err = b.prepare(ctx, from, e); err != nil {
+			return e, err
 		}
+	}
+	err = b.db.Update(func(tx *storage.Tx) error {
+		e, _ = inbox.Get(tx, key) // a stop may have marked it since it was read
 		access.Meet(tx, from.Actor.ID, e.Event.Sender.Name)
 		if !e.Stopped {
 			e.Turn = b.act(tx, from, e, prepared)
@@ -52,16 +85,24 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 		}
 		return nil
 	})
-	if err != nil || e.Turn.Run == 0 {
-		return err
+	return e, err
+}
+
+// answered ends an entry with its turn, unless its request may teach something. It reports that.
+func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.Run) (toBeHeard bool) {
+	if b.config.OnRun != nil {
+		tx.OnCommit(func() { b.config.OnRun(run) })
 	}
-	if e.Stopped {
-		b.live.stop(key)
+	if !b.config.OnlyByCommand {
+		b.logger.Note(tx, from, run)
 	}
-	if !requested {
-		defer b.outbox.Working(ctx, from)()
+	e, _ := inbox.Get(tx, key)
+	if e.Answered = !b.config.OnlyByCommand && !e.Stopped && b.listener.Wants(run); e.Answered {
+		inbox.Put(tx, key, e)
+	} else {
+		b.finish(tx, key, from)
 	}
-	return b.agent.Complete(turnCtx, from, e.Turn, func(tx *storage.Tx) { b.finish(tx, key, from) })
+	return e.Answered
 }
 
 // act returns the turn that the event has started, or zero if it is dealt with.
@@ -69,9 +110,11 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 	notice := ""
 	switch meant := b.meaningOf(e); meant {
 	case request:
-		turn, notice = b.request(tx, from, e.Event, prepared)
+		turn, notice = b.request(tx, from, e, prepared)
+	case approval:
+		turn = b.agent.Continue(tx, from, *e.Approved)
 	case upvote, downvote:
-		turn = b.vote(tx, from, e.Event, meant)
+		turn, notice = b.vote(tx, from, e.Event, meant)
 	case yes, no:
 		notice = b.answer(tx, e, meant == yes)
 	case command, stopCommand:
@@ -80,7 +123,7 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 	case deletion:
 		b.erase(tx, from.Platform, e.Event.Target)
 	case arrival:
-		b.outbox.Notify(tx, from, from.Say(wording.Introduction))
+		b.outbox.Notify(tx, from, from.Say(wording.Introduction, wording.Text(from.Settings.Name)))
 		b.scopes.AskOnce(tx, from)
 	case undecryptable:
 		notice = from.Say(wording.Undecryptable)
@@ -96,8 +139,12 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 // button in vain. Otherwise the question itself changes, or nothing happens.
 func (b *Bot) answer(tx *storage.Tx, e entry, yes bool) string {
 	// The question is in plain sight already, so who reads along doesn't matter.
+	outsiders := e.Place.Channel.Outsiders
 	e.Place.Channel.Outsiders = false
 	from := b.originOf(e)
+	if from.Channel.Outsiders = outsiders; outsiders {
+		from.Actor = from.Actor.Seeing(from.ChannelScope())
+	}
 	verdict, err := b.questions.Answer(tx, from, e.Question, yes, "")
 	switch {
 	case e.Event.Type == adapters.Reaction || e.Event.Type == adapters.Choice && !errors.Is(err, access.ErrDenied):
@@ -136,7 +183,7 @@ func (b *Bot) originOf(e entry) origin.Origin {
 	case sender.Member:
 		role = access.Member
 	}
-	from := origin.Of(e.Place, e.Event.ID, access.User(e.Place.Platform, sender.ID), role)
-	from.Language = e.Language
+	from := origin.Of(e.Place, e.Event.ID, access.User(e.Place.Platform, sender.ID), role, b.config.settingsOf(e.Place))
+	from.Language, from.Zone = e.Language, sender.Zone
 	return from
 }

@@ -9,6 +9,7 @@ import (
 
 	"azubi/adapters"
 	"azubi/bot/internal/agent"
+	"azubi/bot/internal/channels"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/wording"
@@ -25,6 +26,13 @@ type entry struct {
 	// Turn is set once the event has started one.
 	Turn    agent.Turn `json:"turn,omitzero"`
 	Stopped bool       `json:"stopped,omitempty"`
+	// Answered says that the turn is over, and what its request teaches is still to be heard.
+	Answered bool `json:"answered,omitempty"`
+	// Aside says that the message is for the bot only if it is a remark on its Question.
+	Aside bool `json:"aside,omitempty"`
+	// The bot queues these two kinds of entry itself.
+	Approved  *agent.Pending `json:"approved,omitempty"`
+	Scheduled bool           `json:"scheduled,omitempty"`
 }
 
 // A receipt outlasts its entry, so that a redelivery is known as one.
@@ -90,7 +98,7 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 			overhear(tx, e)
 			receipts.Put(tx, receiptKey, taken) // or it could mean something else if it came again
 			return nil
-		case event.Type == adapters.Message:
+		case event.Type == adapters.Message && !e.Aside:
 			listen(tx, e)
 		case event.Type == adapters.Deletion:
 			b.withdraw(tx, platform, event.Target)
@@ -98,16 +106,37 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 			reactions.Put(tx, reactionKey(platform, event), true)
 			taken.Sender, taken.Target, taken.Emoji = adapters.Person{ID: event.Sender.ID, Member: event.Sender.Member}, event.Target, event.Emoji
 		}
+		channels.See(tx, platform, event.Channel)
 		e.Language = b.languageOf(tx, e)
-		key := queue + storage.Ordinal(inbox.NextID(tx))
-		taken.Entry = key
-		inbox.Put(tx, key, e)
+		if crowded(tx, queue) && b.meaningOf(e) == request {
+			from := b.originOf(e)
+			b.outbox.Notify(tx, from, from.Say(wording.TooManyWaiting, longestQueue))
+		} else {
+			taken.Entry = b.enqueue(tx, queue, e)
+			handled = b.live.await(taken.Entry)
+		}
 		receipts.Put(tx, receiptKey, taken)
-		handled = b.live.await(key)
-		tx.OnCommit(func() { b.queues.Wake(queue) })
 		return nil
 	})
 	return handled, err
+}
+
+func (b *Bot) enqueue(tx *storage.Tx, queue string, e entry) (key string) {
+	key = queue + storage.Ordinal(inbox.NextID(tx))
+	inbox.Put(tx, key, e)
+	tx.OnCommit(func() { b.queues.Wake(queue) })
+	return key
+}
+
+// longestQueue is how many messages can wait in one conversation.
+const longestQueue = 500
+
+func crowded(tx *storage.Tx, queue string) bool {
+	waiting := 0
+	for range inbox.Keys(tx, queue) {
+		waiting++
+	}
+	return waiting >= longestQueue
 }
 
 // awaitTarget gives the outbox a moment when an event refers to an unknown
@@ -139,6 +168,9 @@ func (b *Bot) unfinished(tx *storage.Tx) (queues []string) {
 	return slices.Compact(queues)
 }
 
+// mostFailures is how often an event is tried before it is parked.
+const mostFailures = 6
+
 // workOff handles a queue's entries in order.
 func (b *Bot) workOff(ctx context.Context, queue string) (again time.Duration) {
 	for ctx.Err() == nil {
@@ -157,8 +189,10 @@ func (b *Bot) workOff(ctx context.Context, queue string) (again time.Duration) {
 			err = b.handle(ctx, key, next)
 		}
 		if err != nil && ctx.Err() == nil {
-			b.log.Error("an event stays in the inbox", "error", err)
-			return 10 * time.Second
+			b.log.Error("an event couldn't be handled", "error", err)
+			if b.live.failed(key) < mostFailures || b.db.Update(func(tx *storage.Tx) error { b.park(tx, key); return nil }) != nil {
+				return 10 * time.Second
+			}
 		}
 	}
 	return 0
@@ -178,7 +212,7 @@ func (b *Bot) stop(tx *storage.Tx, from origin.Origin) (stopped bool) {
 
 // stopEntry reports whether the entry had a turn to cancel, running or still to come.
 func (b *Bot) stopEntry(tx *storage.Tx, key string, e entry) bool {
-	if e.Turn.Run == 0 && b.meaningOf(e) != request {
+	if meant := b.meaningOf(e); e.Turn.Run == 0 && meant != request && meant != approval {
 		return false
 	}
 	e.Stopped = true

@@ -25,10 +25,12 @@ const (
 	deletion
 	arrival
 	undecryptable
+	// approval is the turn of a tool call that someone has said yes to.
+	approval
 )
 
 var replies = map[string]meaning{
-	"yes": yes, "y": yes, "yes please": yes, "approve": yes, "ja": yes, "ja bitte": yes,
+	"yes": yes, "y": yes, "yes please": yes, "approve": yes, "ja": yes, "ja bitte": yes, "yep": yes, "sure": yes, "ja gerne": yes, "pass": yes,
 	"no": no, "n": no, "no thanks": no, "reject": no, "nein": no, "nein danke": no,
 }
 

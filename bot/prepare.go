@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -8,12 +9,16 @@ import (
 	"strings"
 
 	"azubi/adapters"
+	"azubi/adapters/llm"
 	"azubi/bot/internal/agent"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/listener"
 	"azubi/bot/internal/material"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/questions"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -22,10 +27,16 @@ type preparation struct {
 	material.Material
 	// skillFiles become drafts, and start no turn.
 	skillFiles []material.File
+	// remark is the effect of a message that was about a question.
+	remark func(*storage.Tx)
 }
 
-func (b *Bot) prepare(ctx context.Context, from origin.Origin, message adapters.Event) (p preparation, err error) {
+func (b *Bot) prepare(ctx context.Context, from origin.Origin, e entry) (p preparation, err error) {
+	message := e.Event
 	switch size, limit := len(message.Text), b.agent.Budget.Message; {
+	case !b.platforms[from.Platform].Local && !e.Scheduled && !b.pace.allow(from.Actor.ID, b.db.Now()):
+		p.Refusal = from.Say(wording.TooFast, b.pace.perHour)
+		return p, nil
 	case size > limit:
 		p.Refusal = from.Say(wording.MessageTooLong, size/1000+1, limit/1000)
 		return p, nil
@@ -33,6 +44,22 @@ func (b *Bot) prepare(ctx context.Context, from origin.Origin, message adapters.
 		p.Refusal = from.Say(wording.TooManyFiles, len(message.Files), material.MostFiles)
 		return p, nil
 	}
+	if e.Question != "" && len(message.Files) == 0 && b.config.Model.Configured() {
+		p.remark, err = b.questions.Remark(ctx, from, e.Question, message.Text)
+		if cause := llm.CauseOf(err); cause != "" {
+			p.Refusal, err = from.Say(wording.RemarkFailed, cause), nil
+		}
+	}
+	if err == nil && p.remark == nil && p.Refusal == "" && !e.Aside {
+		p, err = b.gather(ctx, from, message)
+	}
+	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
+		return preparation{}, nil
+	}
+	return p, errors.Join(err, ctx.Err())
+}
+
+func (b *Bot) gather(ctx context.Context, from origin.Origin, message adapters.Event) (p preparation, err error) {
 	adapter := b.platforms[from.Platform].Adapter
 	files := b.gatherer.Download(ctx, adapter, from, message)
 	onlySkills, err := storage.Read(b.db, func(tx *storage.Tx) bool {
@@ -43,10 +70,7 @@ func (b *Bot) prepare(ctx context.Context, from origin.Origin, message adapters.
 	} else {
 		p.Material = b.gatherer.Gather(ctx, adapter, from, message, files)
 	}
-	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
-		return preparation{}, err
-	}
-	return p, errors.Join(err, ctx.Err())
+	return p, errors.Join(err, b.agent.Servers.Refresh(ctx))
 }
 
 func (b *Bot) isSkill(tx *storage.Tx, from origin.Origin, file material.File) bool {
@@ -58,23 +82,51 @@ func (b *Bot) isSkill(tx *storage.Tx, from origin.Origin, file material.File) bo
 }
 
 // request starts a turn, or returns what to say instead.
-func (b *Bot) request(tx *storage.Tx, from origin.Origin, message adapters.Event, p preparation) (turn agent.Turn, notice string) {
+func (b *Bot) request(tx *storage.Tx, from origin.Origin, e entry, p preparation) (turn agent.Turn, notice string) {
+	switch {
+	case p.remark != nil:
+		p.remark(tx)
+		return turn, ""
+	case p.Refusal != "" || e.Aside:
+		return turn, p.Refusal
+	case e.Scheduled:
+		return b.agent.BeginScheduled(tx, from, e.Event.Text), ""
+	}
 	questions.MoveOn(tx, from.Place)
 	b.scopes.AskOnce(tx, from)
 	for _, file := range p.skillFiles {
-		drafted, err := b.editor.Draft(tx, from, file.Name, file.Data)
-		if err != nil {
-			drafted = from.Refuse(err)
-		}
-		notice = wording.Paragraphs(notice, drafted)
+		notice = wording.Paragraphs(notice, b.draft(tx, from, file))
 	}
-	switch {
-	case notice != "" || p.Refusal != "":
-		return turn, notice + p.Refusal
-	case strings.TrimSpace(message.Text) == "" && len(p.Entries) == 0:
+	switch notice = cmp.Or(notice, b.accept(tx, from, e.Event)); {
+	case notice != "":
+		return turn, notice
+	case strings.TrimSpace(e.Event.Text) == "" && len(p.Entries) == 0:
 		return turn, from.Say(wording.EmptyMessage)
 	}
-	turn = b.agent.Begin(tx, from, message.Text, p.Entries)
+	turn = b.agent.Begin(tx, from, e.Event.Text, p.Entries)
 	turn.Remarks = p.Remarks
 	return turn, ""
+}
+
+func (b *Bot) draft(tx *storage.Tx, from origin.Origin, file material.File) (notice string) {
+	edit, err := b.library.DraftOf(tx, from.Actor, file.Name, file.Data)
+	if err == nil {
+		notice, err = b.gate.Draft(tx, from, from.Say(wording.ReasonFile), edit)
+	}
+	if err != nil {
+		return from.Refuse(err)
+	}
+	return notice
+}
+
+// accept lets a word of agreement confirm the note that a conversation has produced, and returns what to say.
+func (b *Bot) accept(tx *storage.Tx, from origin.Origin, message adapters.Event) string {
+	if len(message.Files) > 0 || len(message.Text) > 60 || !listener.Accepts(message.Text) {
+		return ""
+	}
+	here, ok := conversation.In(tx, from.Place)
+	if !ok {
+		return ""
+	}
+	return b.editor.Rate(tx, from, here.ID, here.LastRun, runs.Up)
 }

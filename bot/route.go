@@ -28,7 +28,7 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 		// Whoever deleted the reaction, it is its sender's vote that goes.
 		event.Type, event.Sender, event.Target, event.Emoji, event.Removed = adapters.Reaction, deleted.Sender, deleted.Target, deleted.Emoji, true
 	}
-	if event.Standing && reactions.Has(tx, reactionKey(platform, event)) {
+	if event.Standing && reactions.Has(tx, reactionKey(platform, event)) || predates(tx, event) {
 		return e, "", false
 	}
 	post, toPost := outbox.Lookup(tx, platform, event.Target)
@@ -42,8 +42,8 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 	case yes, no, stopCommand:
 		return e, queueOf(e.Place, express), true
 	case upvote, downvote:
-		return e, queue, post.Run != 0
-	case arrival, undecryptable, deletion:
+		return e, queue, post.Run+post.Result != 0
+	case arrival, undecryptable, deletion, approval:
 		return e, queue, true
 	case command:
 		if name, _, _ := commands.Parse(event.Text); commands.Known(name) {
@@ -52,10 +52,20 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 	case request:
 	}
 	listening, _ := ownThreads.Get(tx, e.Place.Key())
-	return e, queue, event.Addressed || event.Channel.Kind == adapters.Direct || (toPost || listening) && !event.AddressesOthers
+	meant := event.Addressed || event.Channel.Kind == adapters.Direct || (toPost || listening) && !event.AddressesOthers
+	e.Aside = !meant && !event.AddressesOthers && b.questions.TakesRemarks(tx, e.Question)
+	return e, queue, meant || e.Aside
 }
 
-func (b *Bot) meaningOf(e entry) meaning { return b.emoji.meaningOf(e.Event, e.Question != "") }
+func (b *Bot) meaningOf(e entry) meaning {
+	switch {
+	case e.Approved != nil:
+		return approval
+	case e.Scheduled:
+		return request
+	}
+	return b.emoji.meaningOf(e.Event, e.Question != "")
+}
 
 // noteworthy reports whether an event that isn't for the bot still has to leave a trace.
 func (b *Bot) noteworthy(tx *storage.Tx, e entry) bool {

@@ -3,9 +3,12 @@ package dream
 import (
 	"cmp"
 	"context"
-	"maps"
 	"path"
+	"runtime"
 	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
 
 	"azubi/skills"
 	"azubi/storage"
@@ -15,53 +18,56 @@ const (
 	neighbours = 5
 	// leastOverlap is low, since the model has the last word on each pair.
 	leastOverlap = 0.3
+	// queryWords is how much of a description is searched for, which bounds the cost for each skill.
+	queryWords = 40
 )
 
 // A pair is two skills that may do the same job, the older one first.
 type pair struct {
-	a, b    skills.Header
+	a, b    skills.Entry
 	overlap float64
 }
 
 // overlapping finds pairs with recall itself, the likeliest first. Two skills
 // overlap as far as what each says it is for would find the other. Their bodies
 // are no query, because skills made from one template share most of their words.
-func (d *Dream) overlapping(ctx context.Context) ([]pair, error) {
-	live, err := storage.Read(d.config.DB, func(tx *storage.Tx) (live []skills.Header) {
-		for entry := range d.config.Library.Skills(tx, dreamer.Audience) {
-			if entry.State == skills.Live {
-				live = append(live, entry.Header)
+func (s *survey) overlapping(ctx context.Context) ([]pair, error) {
+	if s.pairs != nil {
+		return s.pairs, nil
+	}
+	hits := make([][]skills.Hit, len(s.skills))
+	group, ctx := errgroup.WithContext(ctx)
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, skill := range s.skills {
+		group.Go(func() (err error) {
+			words := strings.Fields(path.Base(skill.Name) + " " + skill.Description)
+			query := skills.Query{Text: strings.Join(words[:min(len(words), queryWords)], " "), Limit: neighbours + 1}
+			if err = ctx.Err(); err == nil {
+				hits[i], err = storage.Read(s.DB, func(tx *storage.Tx) []skills.Hit { return s.Library.Search(tx, s.audience, query) })
 			}
-		}
-		return live
-	})
-	if err != nil {
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-
-	found := map[[2]skills.ID]pair{}
-	for _, skill := range live {
-		hits, err := storage.Read(d.config.DB, func(tx *storage.Tx) []skills.Hit {
-			query := skills.Query{Text: path.Base(skill.Name) + "\n" + skill.Description, Limit: neighbours + 1}
-			return d.config.Library.Search(tx, dreamer.Audience, query)
-		})
-		if err := cmp.Or(err, ctx.Err()); err != nil {
-			return nil, err
-		}
-		for _, hit := range hits {
-			a, b := skill, hit.Header
-			if a.ID > b.ID {
-				a, b = b, a
-			}
-			if key := [2]skills.ID{a.ID, b.ID}; a.ID != b.ID {
-				found[key] = pair{a: a, b: b, overlap: found[key].overlap + hit.Score/hits[0].Score/2}
+	overlaps := map[[2]int]float64{}
+	for i, found := range hits {
+		for _, hit := range found {
+			j, known := slices.BinarySearchFunc(s.skills, hit.ID, func(entry skills.Entry, id skills.ID) int { return cmp.Compare(entry.ID, id) })
+			if known && i != j && hit.LinkedFrom == "" { // a team that has linked two skills wants both
+				overlaps[[2]int{min(i, j), max(i, j)}] += hit.Score / found[0].Score / 2
 			}
 		}
 	}
-
-	pairs := slices.DeleteFunc(slices.Collect(maps.Values(found)), func(p pair) bool { return p.overlap < leastOverlap })
-	slices.SortFunc(pairs, func(x, y pair) int {
+	s.pairs = []pair{}
+	for both, overlap := range overlaps {
+		if overlap >= leastOverlap {
+			s.pairs = append(s.pairs, pair{s.skills[both[0]], s.skills[both[1]], overlap})
+		}
+	}
+	slices.SortFunc(s.pairs, func(x, y pair) int {
 		return cmp.Or(cmp.Compare(y.overlap, x.overlap), cmp.Compare(x.a.ID, y.a.ID), cmp.Compare(x.b.ID, y.b.ID))
 	})
-	return pairs, nil
+	return s.pairs, nil
 }

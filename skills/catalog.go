@@ -104,10 +104,11 @@ func updateUsage(tx *storage.Tx, id ID, update func(*Usage)) {
 	usages.Put(tx, header.ID.key(), use)
 }
 
-func carryUsage(tx *storage.Tx, from, to ID) {
+// carryUsage adds (+1) a merged skill's usage to its heir's, or takes it back (-1).
+func carryUsage(tx *storage.Tx, from, to ID, sign int) {
 	carried := usageOf(tx, from)
 	updateUsage(tx, to, func(use *Usage) {
-		use.Uses, use.Up, use.Down = use.Uses+carried.Uses, use.Up+carried.Up, use.Down+carried.Down
+		use.Uses, use.Up, use.Down = use.Uses+sign*carried.Uses, max(0, use.Up+sign*carried.Up), max(0, use.Down+sign*carried.Down)
 		if carried.Last.After(use.Last) {
 			use.Last = carried.Last
 		}
@@ -116,7 +117,7 @@ func carryUsage(tx *storage.Tx, from, to ID) {
 
 // shelve adds (+1) or removes (-1) a live skill in the ranking and the counts.
 func shelve(tx *storage.Tx, header Header, use Usage, delta int) {
-	if header.Kind != Skill || header.State != Live {
+	if header.Kind != Skill || header.State != Live || header.Builtin {
 		return
 	}
 	rank := storage.Key(string(header.Scope), storage.Ordinal(math.MaxInt32-int64(use.usefulness())), header.ID.key())

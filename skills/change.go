@@ -2,6 +2,7 @@ package skills
 
 import (
 	"errors"
+	"slices"
 	"time"
 
 	"azubi/skills/access"
@@ -14,18 +15,18 @@ type Op string
 
 // The edits, with the fields that each one reads beside ID and Base.
 const (
-	// Create adds the skill Name with Content, in the change's scope. It is
-	// live unless State is Draft.
+	// Create adds a document of this Kind with Content, in the change's scope: the
+	// skill Name, which is live unless State is Draft, or a note or policy with About.
 	Create Op = "create"
 	// Revise replaces the Content. The skill's learnings are kept.
 	Revise Op = "revise"
-	// Learn adds Rule as a learning.
+	// Learn adds Rule as a learning, where its Aspect belongs, and stores its Check.
 	Learn Op = "learn"
 	// Unlearn removes the learnings with the ids in Learnings.
 	Unlearn Op = "unlearn"
-	// Relearn brings back the Learnings that revision Base had.
+	// Relearn brings back the Learnings as revision Base had them.
 	Relearn Op = "relearn"
-	// Condense lets one Rule stand for the learnings with the ids in Learnings.
+	// Condense lets one Rule, where its Aspect belongs, stand for the Learnings.
 	Condense Op = "condense"
 	// Archive takes a skill out of use.
 	Archive Op = "archive"
@@ -34,6 +35,16 @@ const (
 	// Merge archives a skill, and hands its name, learnings, links, files,
 	// example requests and usage to the skill Into.
 	Merge Op = "merge"
+	// Move takes the Learnings to the skill Into.
+	Move Op = "move"
+	// Mark sets a skill's Marks.
+	Mark Op = "mark"
+	// HandOver gives a document to the new Owner.
+	HandOver Op = "hand-over"
+	// Confirm makes an unconfirmed note count.
+	Confirm Op = "confirm"
+	// Supersede archives a note in favour of the note Into.
+	Supersede Op = "supersede"
 )
 
 // Edit is one step of a change.
@@ -43,12 +54,20 @@ type Edit struct {
 	// Base is the revision that the edit was made from. Edits to learnings fit any.
 	Base int `json:"base,omitempty"`
 
-	Name      string   `json:"name,omitempty"`
-	State     State    `json:"state,omitempty"`
-	Content   Content  `json:"content,omitzero"`
-	Rule      string   `json:"rule,omitempty"`
-	Learnings []string `json:"learnings,omitempty"`
-	Into      ID       `json:"into,omitempty"`
+	Kind      Kind          `json:"kind,omitempty"`
+	Name      string        `json:"name,omitempty"`
+	State     State         `json:"state,omitempty"`
+	Content   Content       `json:"content,omitzero"`
+	About     About         `json:"about,omitzero"`
+	Rule      string        `json:"rule,omitempty"`
+	Aspect    Aspect        `json:"aspect,omitempty"`
+	Check     Check         `json:"check,omitzero"`
+	Learnings []string      `json:"learnings,omitempty"`
+	Into      ID            `json:"into,omitempty"`
+	Marks     Marks         `json:"marks,omitzero"`
+	Owner     access.UserID `json:"owner,omitempty"`
+
+	builtin bool
 }
 
 // Content is the part of a document that its authors write.
@@ -139,14 +158,41 @@ func (l *Library) Apply(tx *storage.Tx, actor access.Actor, change Change) (Appl
 		applied.Written = append(applied.Written, step.After.Header)
 	}
 	for _, step := range p.steps {
-		if into := step.After.MergedInto; into != 0 && step.Before.MergedInto == 0 {
-			carryUsage(tx, step.After.ID, into)
-			carryExamples(tx, step.After.ID, into)
+		p.carry(*step)
+	}
+	for id, pending := range p.checks {
+		for _, check := range pending {
+			check.store(tx, id)
 		}
 	}
 	audit.Put(tx, storage.Ordinal(applied.ID), applied)
-	jobs.Enqueue(tx, MirrorJob, "")
+	if slices.ContainsFunc(applied.Written, func(h Header) bool { return h.Kind == Skill && !h.Pristine() }) {
+		jobs.Enqueue(tx, MirrorJob, "")
+	}
 	return applied, nil
+}
+
+// carry lets what is stored beside a document follow a merge, its undoing, or a move.
+func (p *plan) carry(step Step) {
+	id, heir, former := step.After.ID, step.After.MergedInto, step.Before.MergedInto
+	for _, other := range p.steps {
+		if other.After.ID != id {
+			carryChecks(p.tx, step.After, other.After)
+		}
+	}
+	switch {
+	case heir == former:
+	case step.After.Kind == Note && heir != 0:
+		predecessors.Put(p.tx, storage.Key(heir.key(), id.key()), id)
+	case step.After.Kind == Note:
+		predecessors.Delete(p.tx, storage.Key(former.key(), id.key()))
+	case heir != 0:
+		carryUsage(p.tx, id, heir, +1)
+		carryExamples(p.tx, id, heir, false)
+	default:
+		carryUsage(p.tx, id, former, -1)
+		carryExamples(p.tx, former, id, true)
+	}
 }
 
 // write stores a revision and brings everything that is derived from it up to date.
@@ -157,7 +203,11 @@ func write(tx *storage.Tx, before Document, revision Revision) {
 	if before.Unpublished {
 		names.Delete(tx, before.nameKey())
 	}
-	names.Put(tx, after.nameKey(), after.ID)
+	if after.Name != "" {
+		names.Put(tx, after.nameKey(), after.ID)
+	}
+	file(tx, before.Header, -1)
+	file(tx, after.Header, +1)
 	trackLearnings(tx, before, after)
 	if before.State != after.State {
 		use := usageOf(tx, after.ID)

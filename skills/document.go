@@ -2,6 +2,7 @@ package skills
 
 import (
 	"path"
+	"slices"
 	"strconv"
 	"time"
 
@@ -27,8 +28,59 @@ func (id ID) key() string { return storage.Ordinal(id) }
 // Kind tells what a document is.
 type Kind string
 
-// Skill is the kind of a Markdown procedure.
-const Skill Kind = "skill"
+// The kinds.
+const (
+	// Skill is a Markdown procedure.
+	Skill Kind = "skill"
+	// Note is something that the team knows.
+	Note Kind = "note"
+	// Policy is a rule that is in every prompt where it applies.
+	Policy Kind = "policy"
+)
+
+// Risk is a traffic light. The zero Risk is Green.
+type Risk string
+
+// The lights, from the mildest to the strictest.
+const (
+	Green Risk = "green"
+	// Yellow tool calls need the requester's yes, and Red ones another reviewer's.
+	Yellow Risk = "yellow"
+	Red    Risk = "red"
+)
+
+// Stricter returns the stricter of two lights.
+func (r Risk) Stricter(other Risk) Risk {
+	lights := []Risk{Green, Yellow, Red}
+	return lights[max(0, slices.Index(lights, r), slices.Index(lights, other))]
+}
+
+// Marks are how a team guards a skill. They aren't part of its text, so no import or revert changes them.
+type Marks struct {
+	Risk Risk `json:"risk,omitempty"`
+	// Locked skills change only through a reviewer.
+	Locked bool `json:"locked,omitempty"`
+	// Pinned skills are never proposed for the archive.
+	Pinned bool `json:"pinned,omitempty"`
+}
+
+// With returns the marks as a word sets them: a light, locked, unlocked, pinned or unpinned.
+func (m Marks) With(word string) (_ Marks, known bool) {
+	switch word {
+	case string(Green), string(Yellow), string(Red):
+		m.Risk = Risk(word)
+	case "locked", "unlocked":
+		m.Locked = word == "locked"
+	case "pinned", "unpinned":
+		m.Pinned = word == "pinned"
+	default:
+		return m, false
+	}
+	return m, true
+}
+
+// Guarded reports whether even a learning needs a reviewer.
+func (m Marks) Guarded() bool { return m.Locked || m.Risk == Red }
 
 // State says whether a document is in use.
 type State string
@@ -55,8 +107,13 @@ type Header struct {
 	Created     time.Time     `json:"created"`
 	// Unpublished documents were never live, so even archived they are their owner's alone.
 	Unpublished bool `json:"unpublished,omitempty"`
-	// MergedInto is the document that an archived one's name now leads to.
+	// MergedInto is the skill that has absorbed this one, or the note that has superseded it.
 	MergedInto ID `json:"merged_into,omitempty"`
+	// Builtin skills come with Azubi.
+	Builtin bool `json:"builtin,omitempty"`
+
+	Marks
+	About
 }
 
 // Document is a header with its content.
@@ -89,8 +146,11 @@ type Source struct {
 	Message  string `json:"message"`
 }
 
-// Markdown is the document as a SKILL.md file.
+// Markdown is a skill as a SKILL.md file, and any other document's body.
 func (d Document) Markdown() string {
+	if d.Kind != Skill {
+		return d.Body
+	}
 	return skillmd.File{Name: path.Base(d.Name), Description: d.Description, SeeAlso: d.SeeAlso, Other: d.FrontMatter, Body: d.Body}.Format()
 }
 

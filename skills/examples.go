@@ -29,6 +29,8 @@ type Example struct {
 	Scope  access.Scope  `json:"scope"`
 	Author access.UserID `json:"author"`
 	At     time.Time     `json:"at"`
+	// From is the merged skill that it came from.
+	From ID `json:"from,omitempty"`
 }
 
 // examples is keyed by skill, scope and the example's key.
@@ -41,7 +43,7 @@ func (*Library) Teach(tx *storage.Tx, actor access.Actor, id ID, example Example
 	if err != nil {
 		return err
 	}
-	words := strings.Fields(example.Request)
+	words := strings.Fields(Redact(example.Request))
 	if len(words) == 0 {
 		return errors.New("an example needs some words")
 	}
@@ -93,9 +95,29 @@ func countExample(tx *storage.Tx, id ID, example Example, delta int) {
 	})
 }
 
-func carryExamples(tx *storage.Tx, from, to ID) {
+// Requests returns the newest of those that should find a skill.
+func (*Library) Requests(tx *storage.Tx, audience access.Audience, id ID) (requests []string) {
+	var all []Example
+	for _, example := range examples.Scan(tx, storage.Key(id.key())) {
+		if !example.Against && audience.Sees(example.Scope) {
+			all = append(all, example)
+		}
+	}
+	slices.SortStableFunc(all, func(a, b Example) int { return b.At.Compare(a.At) })
+	for _, example := range all[:min(len(all), indexedExamples)] {
+		requests = union(requests, []string{example.Request}, strings.ToLower)
+	}
+	return requests
+}
+
+// carryExamples moves a merged skill's examples to its heir or, with back, from the heir to where they came from.
+func carryExamples(tx *storage.Tx, from, to ID, back bool) {
 	scopes := map[access.Scope]bool{}
 	for key, example := range examples.Scan(tx, storage.Key(from.key())) {
+		if back && example.From != to {
+			continue
+		}
+		example.From = from
 		examples.Delete(tx, key)
 		examples.Put(tx, exampleKey(to, example.Scope, example.Key), example)
 		scopes[example.Scope] = true

@@ -31,7 +31,7 @@ func (l *Library) Revision(tx *storage.Tx, audience access.Audience, id ID, numb
 	}
 	revision, ok := revisions.Get(tx, revisionKey(id, number))
 	if !ok {
-		return Revision{}, refusal.Of(ErrNotFound, "%s has revisions 1 to %d", header.Name, header.Revision)
+		return Revision{}, refusal.Of(ErrNotFound, "%s has revisions 1 to %d", header.Ref(), header.Revision)
 	}
 	return revision, nil
 }
@@ -51,6 +51,17 @@ func (l *Library) Compare(tx *storage.Tx, audience access.Audience, doc Header, 
 	}
 	before, err := l.Revision(tx, audience, doc.ID, from)
 	return Step{Before: before.Document, After: after.Document}, err
+}
+
+// Steps returns what an applied change did, as far as the audience may see it.
+func (l *Library) Steps(tx *storage.Tx, audience access.Audience, change uint64) (steps []Step) {
+	applied, _ := audit.Get(tx, storage.Ordinal(change))
+	for _, written := range applied.Written {
+		if step, err := l.Compare(tx, audience, written, 0, 0); err == nil {
+			steps = append(steps, step)
+		}
+	}
+	return steps
 }
 
 // Revert returns the edit that brings back an earlier revision's text. Rules
@@ -81,11 +92,16 @@ func (l *Library) Inverse(tx *storage.Tx, audience access.Audience, change uint6
 		if err != nil {
 			return nil, err
 		}
-		inverse, err := step.inverse(now)
+		inverse, err := step.inverse(now, applied.Learned)
 		if err != nil {
 			return nil, err
 		}
 		edits = append(edits, inverse...)
+		for _, id := range predecessors.Scan(tx, storage.Key(now.ID.key())) {
+			if older, _ := headers.Get(tx, id.key()); step.Before.ID == 0 && now.State == Live {
+				edits = append(edits, older.Edit(Activate))
+			}
+		}
 	}
 	for _, learning := range applied.Learned {
 		edits = append(edits, l.Unlearning(tx, audience, learning)...)
@@ -93,9 +109,10 @@ func (l *Library) Inverse(tx *storage.Tx, audience access.Audience, change uint6
 	return edits, nil
 }
 
-func (s Step) inverse(now Document) ([]Edit, error) {
+func (s Step) inverse(now Document, learned []string) ([]Edit, error) {
 	var edits []Edit
 	switch {
+	case now.State != s.After.State && (s.Before.ID != 0 || now.State == Archived): // that has been taken back already
 	case s.Before.State != Live && s.After.State == Live, s.Before.ID == 0:
 		edits = append(edits, now.Edit(Archive))
 	case s.Before.State == Live && s.After.State == Archived:
@@ -106,16 +123,50 @@ func (s Step) inverse(now Document) ([]Edit, error) {
 	}
 	if s.Before.authored() != s.After.authored() {
 		if now.authored() != s.After.authored() {
-			return nil, refusal.New("%s was rewritten since, and is at revision %d: %w", now.Name, now.Revision, ErrStale)
+			return nil, refusal.New("%s was rewritten since, and is at revision %d: %w", now.Ref(), now.Revision, ErrStale)
 		}
 		edits = append(edits, now.revertTo(s.Before))
 	}
+	if s.Before.Marks != s.After.Marks {
+		edits = append(edits, Edit{Op: Mark, ID: now.ID, Base: now.Revision, Marks: s.Before.Marks})
+	}
+	if s.Before.Owner != s.After.Owner {
+		edits = append(edits, Edit{Op: HandOver, ID: now.ID, Base: now.Revision, Owner: s.Before.Owner})
+	}
+	lost, gained := Edit{Op: Relearn, ID: now.ID, Base: s.Before.Revision}, Edit{Op: Unlearn, ID: now.ID}
 	for _, learning := range s.Before.Learnings {
-		if s.After.learning(learning.ID) == nil {
-			edits = append(edits, Edit{Op: Relearn, ID: now.ID, Base: s.Before.Revision, Learnings: []string{learning.ID}})
+		if after := s.After.learning(learning.ID); after == nil || after.Condensed != learning.Condensed && now.learning(learning.ID) != nil {
+			lost.Learnings = append(lost.Learnings, learning.ID)
+		}
+	}
+	for _, learning := range s.After.Learnings {
+		if s.Before.learning(learning.ID) == nil && now.learning(learning.ID) != nil && !slices.Contains(learned, learning.ID) {
+			gained.Learnings = append(gained.Learnings, learning.ID)
+		}
+	}
+	for _, edit := range []Edit{gained, lost} {
+		if len(edit.Learnings) > 0 {
+			edits = append(edits, edit)
 		}
 	}
 	return edits, nil
+}
+
+// traits lets what isn't text show in a diff.
+func (h Header) traits() string {
+	var lines strings.Builder
+	for _, trait := range []struct {
+		has  bool
+		text string
+	}{
+		{h.Risk != "", "risk " + string(h.Risk)}, {h.Locked, "locked"}, {h.Pinned, "pinned"},
+		{h.Unconfirmed, "unconfirmed"}, {len(h.Subjects) > 0, "about " + strings.Join(h.Subjects, ", ")}, {h.Channel != "", "only in " + string(h.Channel)},
+	} {
+		if trait.has {
+			lines.WriteString("(" + trait.text + ")\n")
+		}
+	}
+	return lines.String()
 }
 
 // authored is the document without its learnings, for comparing. Blank lines
@@ -136,10 +187,10 @@ func (s Step) OnlyAddsRules() bool {
 // counts as added or removed.
 func (s Step) Diff() string {
 	side := func(d, other Document) (label, text string) {
-		if d.Name == "" || d.State != Live && other.State == Live {
+		if d.Kind == "" || d.State != Live && other.State == Live {
 			return "/dev/null", ""
 		}
-		return fmt.Sprintf("%s (revision %d)", d.Name, d.Revision), d.Markdown() + d.fileList()
+		return fmt.Sprintf("%s (revision %d)", d.Ref(), d.Revision), d.Markdown() + d.fileList() + d.traits()
 	}
 	oldLabel, oldText := side(s.Before, s.After)
 	newLabel, newText := side(s.After, s.Before)

@@ -39,6 +39,7 @@ type Learning struct {
 	Rule string `json:"rule"`
 	// Condensed stands in the text instead of Rule, for several learnings at once.
 	Condensed string        `json:"condensed,omitempty"`
+	Aspect    Aspect        `json:"aspect,omitempty"`
 	Author    access.UserID `json:"author"`
 	At        time.Time     `json:"at"`
 	Source    Source        `json:"source,omitzero"`
@@ -105,11 +106,11 @@ func cleanRule(rule string) (string, error) {
 	if n := utf8.RuneCountInString(rule); n > longestRule {
 		return "", refusal.New("a rule can have %d characters and this one has %d; teach it in parts", longestRule, n)
 	}
-	return rule, nil
+	return rule, checkSecrets("", rule)
 }
 
-func (p *plan) learn(doc *Document, rule string) error {
-	rule, err := cleanRule(rule)
+func (p *plan) learn(doc *Document, edit Edit) error {
+	rule, err := cleanRule(edit.Rule)
 	if err != nil {
 		return err
 	}
@@ -127,15 +128,45 @@ func (p *plan) learn(doc *Document, rule string) error {
 		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", doc.Name)
 	}
 	learning := Learning{
-		ID: strings.ToLower(rand.Text()[:6]), Rule: rule,
+		ID: strings.ToLower(rand.Text()[:6]), Rule: rule, Aspect: edit.Aspect,
 		Author: p.change.Author, At: p.tx.Now(), Source: p.change.Source,
 	}
-	learning.Log = fmt.Sprintf("%s, %s, learning %s: %s", learning.At.In(p.zone).Format(time.DateOnly),
+	learning.Log = fmt.Sprintf("%s, %s, learning %s: %s", p.library.Local(learning.At).Format(time.DateOnly),
 		access.Meet(p.tx, learning.Author, ""), learning.ID, rule)
 	doc.Learnings = append(doc.Learnings, learning)
 	doc.restoreLearnings()
 	p.learned = append(p.learned, learning.ID)
+	check := edit.Check
+	check.Learning, check.Demand, check.Author = learning.ID, rule, p.change.Author
+	check.Test, check.Scope = cmp.Or(check.Test, Judged), cmp.Or(check.Scope, p.change.Scope)
+	p.checks[doc.ID] = append(p.checks[doc.ID], check)
 	return nil
+}
+
+func (p *plan) move(doc *Document, edit Edit) error {
+	step, err := p.open(edit.Into, edit)
+	if err != nil {
+		return err
+	}
+	home := &step.After
+	moved := slices.DeleteFunc(slices.Clone(doc.Learnings), func(l Learning) bool { return !slices.Contains(edit.Learnings, l.ID) })
+	if home == doc || home.Kind != Skill || home.State != Live || home.Scope != doc.Scope {
+		return refusal.New("a rule can move only to another live skill of its scope")
+	}
+	for i := range moved {
+		moved[i].Condensed = ""
+	}
+	if home.adopt(moved); home.ruleBytes() > RuleBudget {
+		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", home.Name)
+	}
+	return doc.unlearn(edit.Learnings)
+}
+
+// adopt adds the learnings that the document lacks.
+func (d *Document) adopt(learnings []Learning) {
+	d.Learnings = union(d.Learnings, learnings, func(l Learning) string { return l.ID })
+	d.Unlearned = slices.DeleteFunc(slices.Clone(d.Unlearned), func(id string) bool { return d.learning(id) != nil })
+	d.restoreLearnings()
 }
 
 var logLine = regexp.MustCompile(`^(\d{4}-\d\d-\d\d), .+?, learning ([a-z2-7]{6}): (.+)$`)
@@ -156,7 +187,7 @@ func (p *plan) adoptLearnings(doc *Document) {
 		if m == nil || !slices.Contains(texts, m[3]) || doc.learning(m[2]) != nil {
 			continue
 		}
-		if at, err := time.ParseInLocation(time.DateOnly, m[1], p.zone); err == nil {
+		if at, err := time.ParseInLocation(time.DateOnly, m[1], cmp.Or(p.library.Zone, time.UTC)); err == nil {
 			doc.Learnings = append(doc.Learnings, Learning{ID: m[2], Rule: m[3], Author: p.change.Author, At: at, Log: m[0]})
 		}
 	}
@@ -175,7 +206,7 @@ func (d *Document) restoreLearnings() {
 	for _, learning := range d.Learnings {
 		if !present[learning.Text()] {
 			present[learning.Text()] = true
-			d.Body = skillmd.Rules.Add(d.Body, learning.Text())
+			d.Body = skillmd.Rules.AddUnder(headings[learning.Aspect], d.Body, learning.Text())
 		}
 		if _, ending, _ := strings.Cut(learning.Log, ", learning "); !present[learning.Log] {
 			// `skills show` spells handles as names, and people import what it printed.
@@ -229,18 +260,25 @@ func (d *Document) unlearn(ids []string) error {
 
 // relearn brings back learnings as they were in an earlier revision.
 func (d *Document) relearn(earlier Document, ids []string) {
-	for _, learning := range earlier.Learnings {
-		if slices.Contains(ids, learning.ID) && d.learning(learning.ID) == nil {
-			learning.Condensed = ""
-			d.Learnings = append(d.Learnings, learning)
+	wanted := slices.DeleteFunc(slices.Clone(earlier.Learnings), func(l Learning) bool { return !slices.Contains(ids, l.ID) })
+	for _, learning := range wanted {
+		_, _ = d.withdraw(learning.ID) // it needn't be there
+	}
+	for i, learning := range wanted {
+		// A wording that stood for others too would bring them back as well.
+		if slices.ContainsFunc(earlier.Learnings, func(l Learning) bool { return l.Condensed == learning.Condensed && !slices.Contains(ids, l.ID) }) {
+			wanted[i].Condensed = ""
+		}
+		if present := d.learning(learning.ID); present != nil {
+			*present = wanted[i]
 		}
 	}
-	d.Unlearned = slices.DeleteFunc(slices.Clone(d.Unlearned), func(id string) bool { return slices.Contains(ids, id) })
-	d.restoreLearnings()
+	d.adopt(wanted)
 }
 
-func (d *Document) condense(ids []string, rule string) error {
-	rule, err := cleanRule(rule)
+func (d *Document) condense(edit Edit) error {
+	ids := edit.Learnings
+	rule, err := cleanRule(edit.Rule)
 	if err != nil {
 		return err
 	}
@@ -250,7 +288,8 @@ func (d *Document) condense(ids []string, rule string) error {
 		}
 	}
 	for _, id := range ids {
-		d.learning(id).Condensed = rule
+		learning := d.learning(id)
+		learning.Condensed, learning.Aspect = rule, cmp.Or(edit.Aspect, learning.Aspect)
 	}
 	d.restoreLearnings()
 	return nil

@@ -9,6 +9,7 @@ package skills
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"time"
 
 	"azubi/skills/access"
@@ -19,6 +20,8 @@ import (
 type Library struct {
 	// Zone is the team's time zone. The default is UTC.
 	Zone *time.Location
+	// Passes is how many test cases a draft has to pass to go live. The default is three.
+	Passes int
 }
 
 // Local is a time in the team's zone.
@@ -49,8 +52,38 @@ func (*Library) Header(tx *storage.Tx, audience access.Audience, id ID) (Header,
 // Skills yields every skill that the audience may see, in any state, oldest first.
 func (*Library) Skills(tx *storage.Tx, audience access.Audience) iter.Seq[Entry] {
 	return func(yield func(Entry) bool) {
-		for _, header := range headers.Scan(tx, "") {
-			if header.Kind == Skill && header.visibleTo(audience) && !yield(entryOf(tx, header)) {
+		var ids []ID
+		for _, id := range names.Scan(tx, storage.Key(string(Skill))) {
+			ids = append(ids, id)
+		}
+		slices.Sort(ids)
+		for _, id := range ids {
+			if header, _ := headers.Get(tx, id.key()); header.visibleTo(audience) && !yield(entryOf(tx, header)) {
+				return
+			}
+		}
+	}
+}
+
+// Watch returns a channel that signals after a change was applied.
+func Watch(db *storage.DB) <-chan struct{} { return audit.Watch(db) }
+
+// Changes yields the audit log's entries after the one with this id, for those whose scope the audience sees.
+func (*Library) Changes(tx *storage.Tx, audience access.Audience, after uint64) iter.Seq[Applied] {
+	return func(yield func(Applied) bool) {
+		for _, applied := range audit.ScanFrom(tx, "", storage.Ordinal(after+1)) {
+			if audience.Sees(applied.Scope) && !yield(applied) {
+				return
+			}
+		}
+	}
+}
+
+// RecentChanges is Changes from the newest back to a time.
+func (*Library) RecentChanges(tx *storage.Tx, audience access.Audience, since time.Time) iter.Seq[Applied] {
+	return func(yield func(Applied) bool) {
+		for _, applied := range audit.Backward(tx, "") {
+			if applied.At.Before(since) || audience.Sees(applied.Scope) && !yield(applied) {
 				return
 			}
 		}

@@ -184,7 +184,7 @@ func (s *syncRun) writeChange(writer *mirror.Writer, applied Applied) error {
 		return nil // the person's own commit stands for it
 	}
 	for _, header := range applied.Written {
-		if header.Kind != Skill || header.Scope != access.Team || header.Unpublished {
+		if header.Kind != Skill || header.Scope != access.Team || header.Unpublished || header.Pristine() {
 			continue
 		}
 		update, err := storage.Read(s.DB, func(tx *storage.Tx) mirror.Update {
@@ -213,7 +213,7 @@ func (s *syncRun) repair(writer *mirror.Writer) error {
 		}
 		update, err := storage.Read(s.DB, func(tx *storage.Tx) *mirror.Update {
 			header, ok := teamSkill(tx, name)
-			if !ok || header.Name != name || fault == nil && committed.matches(latest(tx, header)) {
+			if !ok || header.Name != name || header.Pristine() && committed.missing() || fault == nil && committed.matches(latest(tx, header)) {
 				return nil
 			}
 			return &mirror.Update{

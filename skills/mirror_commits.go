@@ -123,7 +123,7 @@ func (s *syncRun) take(tx *storage.Tx, commit mirror.Commit, name string, base, 
 		if header.State == Archived {
 			change.Edits = append(change.Edits, header.Edit(Activate))
 		}
-		if !base.matches(doc) {
+		if !base.matches(doc) && !header.Pristine() {
 			objection = "the skill had changed in the meantime"
 		} else if dropped := doc.missingFrom(edited.content.Body); len(dropped) > 0 {
 			// An editor that was left open drops a newer rule without anyone noticing.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"azubi/skills/access"
 	"azubi/skills/internal/refusal"
@@ -46,13 +45,14 @@ func (l *Library) Preview(tx *storage.Tx, actor access.Actor, change Change) (st
 
 // A plan works a change out in memory, so that a refusal writes nothing.
 type plan struct {
-	tx     *storage.Tx
-	change Change
-	permit func(access.Action, access.Target) error
-	zone   *time.Location
+	library *Library
+	tx      *storage.Tx
+	change  Change
+	permit  func(access.Action, access.Target) error
 
 	steps   []*Step
 	learned []string
+	checks  map[ID][]Check
 	leaks   bool
 }
 
@@ -60,7 +60,7 @@ func (l *Library) plan(tx *storage.Tx, change Change, permit func(access.Action,
 	if change.Author == "" || change.Scope == "" {
 		return nil, errors.New("a change needs an author and a scope")
 	}
-	p := &plan{tx: tx, change: change, permit: permit, zone: l.Local(tx.Now()).Location()}
+	p := &plan{library: l, tx: tx, change: change, permit: permit, checks: map[ID][]Check{}}
 	for _, edit := range change.Edits {
 		if err := p.edit(edit); err != nil {
 			return nil, err
@@ -71,7 +71,7 @@ func (l *Library) plan(tx *storage.Tx, change Change, permit func(access.Action,
 		return nil, ErrUnchanged
 	}
 	for _, step := range p.steps {
-		if err := checkContent(step.After); err != nil {
+		if err := p.check(*step); err != nil {
 			return nil, err
 		}
 	}
@@ -82,17 +82,16 @@ func (p *plan) edit(edit Edit) error {
 	if edit.Op == Create {
 		return p.create(edit)
 	}
-	action := access.Restructure
-	if edit.Op == Learn || edit.Op == Unlearn || edit.Op == Relearn {
-		action = access.Teach
-	}
-	step, err := p.open(edit.ID, action, edit.Op != Activate)
+	step, err := p.open(edit.ID, edit)
 	if err != nil {
 		return err
 	}
 	doc := &step.After
-	if action == access.Restructure && edit.Op != Condense && edit.Base != step.Before.Revision {
-		return refusal.New("%s: %w", doc.Name, ErrStale)
+	if edit.Op.onLearnings() && doc.Kind != Skill {
+		return refusal.New("only a skill has rules")
+	}
+	if !edit.Op.onLearnings() && edit.Base != step.Before.Revision {
+		return refusal.New("%s: %w", doc.Ref(), ErrStale)
 	}
 	switch edit.Op {
 	case Revise:
@@ -100,39 +99,79 @@ func (p *plan) edit(edit Edit) error {
 			doc.State = Draft // even if it was put aside
 		}
 		p.revise(doc, edit.Content)
+		return p.link(doc, edit.About.Subjects)
 	case Learn:
-		return p.learn(doc, edit.Rule)
+		return p.learn(doc, edit)
 	case Unlearn:
 		return doc.unlearn(edit.Learnings)
 	case Relearn:
 		earlier, _ := revisions.Get(p.tx, revisionKey(doc.ID, edit.Base))
 		doc.relearn(earlier.Document, edit.Learnings)
 	case Condense:
-		return doc.condense(edit.Learnings, edit.Rule)
+		return doc.condense(edit)
+	case Move:
+		return p.move(doc, edit)
 	case Archive:
 		doc.State = Archived
 	case Activate:
 		doc.State, doc.MergedInto, doc.Unpublished = Live, 0, false
 		return p.checkFree(doc.Header)
 	case Merge:
-		return p.merge(doc, edit.Into)
+		return p.merge(doc, edit)
+	case Mark:
+		if doc.Marks = edit.Marks; doc.Risk.Stricter(Green) == Green {
+			doc.Risk = ""
+		}
+	case HandOver:
+		doc.Owner = edit.Owner
+		return p.checkFree(doc.Header)
+	case Confirm:
+		doc.Unconfirmed = false
+	case Supersede:
+		return p.supersede(doc, edit.Into)
 	default:
 		return fmt.Errorf("unknown edit %q", edit.Op)
 	}
 	return nil
 }
 
-// open checks permission and returns the document's step. An owner may do
-// anything to a draft that leaves it a draft.
-func (p *plan) open(id ID, action access.Action, staysDraft bool) (*Step, error) {
+// onLearnings reports whether an edit leaves the authors' text alone, and so fits any revision.
+func (op Op) onLearnings() bool {
+	return op == Learn || op == Unlearn || op == Relearn || op == Condense || op == Move
+}
+
+// needs is the permission that an edit to a document takes.
+func (p *plan) needs(h Header, edit Edit) access.Action {
+	switch op := edit.Op; {
+	case h.Kind == Policy:
+		return access.Govern
+	case h.Kind == Note && h.Topic == AntiPattern:
+		return access.Restructure
+	case h.Kind == Note && h.Unconfirmed && (op == Create || op == Revise):
+		return access.Observe
+	case h.Kind == Note:
+		return access.Teach
+	case h.Unpublished && op != Activate && op != Mark:
+		return access.Draft
+	case h.Guarded(), op == Mark && h.Risk.Stricter(edit.Marks.Risk) != edit.Marks.Risk.Stricter(Green):
+		return access.Govern
+	case op == Learn || op == Unlearn || op == Relearn:
+		return access.Teach
+	case h.Unpublished && (op == Mark || p.library.MissingPasses(p.tx, h) == 0):
+		return access.Draft
+	case h.Unpublished || op == Create || op == Merge || op == Move:
+		return access.Restructure
+	}
+	return access.Maintain
+}
+
+// open checks permission and returns the document's step.
+func (p *plan) open(id ID, edit Edit) (*Step, error) {
 	header, ok := headers.Get(p.tx, id.key())
 	if !ok {
 		return nil, refusal.Of(ErrNotFound, "that skill doesn't exist")
 	}
-	if header.Unpublished && staysDraft {
-		action = access.Draft
-	}
-	if err := p.permit(action, header.target()); err != nil {
+	if err := p.permit(p.needs(header, edit), header.target()); err != nil {
 		return nil, err
 	}
 	p.leaks = p.leaks || !p.change.Scope.FlowsTo(header.Scope)
@@ -149,27 +188,46 @@ func (p *plan) open(id ID, action access.Action, staysDraft bool) (*Step, error)
 
 func (p *plan) create(edit Edit) error {
 	doc := Document{Header: Header{
-		Kind: Skill, Name: edit.Name, State: Live, Scope: p.change.Scope,
-		Owner: p.change.Author, Revision: 1, Created: p.tx.Now(),
+		Kind: cmp.Or(edit.Kind, Skill), Name: edit.Name, State: Live, Scope: p.change.Scope,
+		Owner: cmp.Or(edit.Owner, p.change.Author), Revision: 1, Created: p.tx.Now(), Builtin: edit.builtin, About: edit.About,
 	}}
-	action := access.Restructure
-	if edit.State == Draft {
-		doc.State, doc.Unpublished, action = Draft, true, access.Draft
+	if edit.State == Draft && doc.Kind == Skill {
+		doc.State, doc.Unpublished = Draft, true
 	}
-	if err := cmp.Or(p.permit(action, doc.target()), checkName(doc.Name)); err != nil {
+	if err := p.permit(p.needs(doc.Header, edit), doc.target()); err != nil {
 		return err
 	}
-	published := doc.Header
-	published.Unpublished = false
-	if err := cmp.Or(p.checkFree(doc.Header), p.checkFree(published)); err != nil {
-		return err
+	if doc.Kind == Skill || doc.Name != "" {
+		published := doc.Header
+		published.Unpublished = false
+		if err := cmp.Or(checkName(doc.Name), p.checkFree(doc.Header), p.checkFree(published)); err != nil {
+			return err
+		}
 	}
 	p.revise(&doc, edit.Content)
+	doc.Subjects = nil
+	if err := p.link(&doc, edit.About.Subjects); err != nil {
+		return err
+	}
 	p.steps = append(p.steps, &Step{After: doc})
 	return nil
 }
 
+// link adds subjects to a note, under the names that they have already.
+func (p *plan) link(doc *Document, subjects []string) error {
+	for _, name := range subjects {
+		if err := checkSubject(name); err != nil {
+			return err
+		}
+		doc.Subjects = union(doc.Subjects, []string{canonical(p.tx, []access.Scope{doc.Scope, access.Team}, name)}, foldSubject)
+	}
+	return nil
+}
+
 func (p *plan) checkFree(h Header) error {
+	if h.Name == "" {
+		return nil
+	}
 	other, taken := namesake(p.tx, h)
 	if taken && other.ID != h.ID || slices.ContainsFunc(p.steps, func(s *Step) bool { return s.After.ID == 0 && s.After.nameKey() == h.nameKey() }) {
 		return refusal.New("there is a skill called %s already", h.Name)
@@ -185,20 +243,23 @@ func (p *plan) revise(doc *Document, content Content) {
 	doc.restoreLearnings()
 }
 
-func (p *plan) merge(doc *Document, into ID) error {
-	step, err := p.open(into, access.Restructure, false)
+func (p *plan) merge(doc *Document, edit Edit) error {
+	step, err := p.open(edit.Into, edit)
 	if err != nil {
 		return err
 	}
 	heir := &step.After
-	if heir == doc || heir.State != Live || doc.State != Live || heir.Scope != doc.Scope {
+	if heir == doc || heir.State != Live || doc.State != Live || heir.Scope != doc.Scope || heir.Kind != Skill || doc.Kind != Skill {
 		return errors.New("a merge needs two live skills of one scope")
 	}
 	doc.State, doc.MergedInto = Archived, heir.ID
 	step.inherits = true
-	heir.Learnings = union(heir.Learnings, doc.Learnings, func(l Learning) string { return l.ID })
 	heir.Unlearned = slices.Concat(heir.Unlearned, doc.Unlearned)
-	heir.restoreLearnings()
+	heir.adopt(doc.Learnings)
+	if heir.Risk != doc.Risk {
+		heir.Risk = heir.Risk.Stricter(doc.Risk)
+	}
+	heir.Locked, heir.Pinned = heir.Locked || doc.Locked, heir.Pinned || doc.Pinned
 	heir.SeeAlso = slices.DeleteFunc(union(heir.SeeAlso, doc.SeeAlso, foldName), func(link string) bool {
 		return foldName(link) == foldName(doc.Name) || foldName(link) == foldName(heir.Name)
 	})
@@ -218,20 +279,38 @@ func union[T any](first, second []T, key func(T) string) []T {
 }
 
 func (s *Step) idle() bool {
-	return !s.inherits && s.Before.State == s.After.State && s.Before.Markdown() == s.After.Markdown() &&
-		slices.Equal(s.Before.Files, s.After.Files) && len(s.Before.Learnings) == len(s.After.Learnings)
+	before, after := s.Before, s.After
+	return !s.inherits && before.State == after.State && before.Markdown() == after.Markdown() && before.traits() == after.traits() && before.Owner == after.Owner &&
+		before.Description == after.Description && slices.Equal(before.Files, after.Files) && len(before.Learnings) == len(after.Learnings)
 }
 
-func checkContent(doc Document) error {
+func (p *plan) check(step Step) error {
+	doc := step.After
+	// Imported skills show made-up keys in their examples, and an admin has chosen them.
+	if doc.Kind != Skill || p.change.Source != (Source{}) || p.change.Author.IsAzubi() && !doc.Pristine() {
+		known := ""
+		for _, other := range p.steps {
+			known += other.Before.Description + "\n" + other.Before.Body
+		}
+		if err := checkSecrets(known, doc.Description+"\n"+doc.Body); err != nil {
+			return err
+		}
+	}
 	switch {
+	case strings.ContainsRune(doc.Body, 0):
+		return refusal.New("%s holds a NUL character", doc.Ref())
+	case doc.Kind != Skill:
+		return p.checkNote(doc)
+	case doc.Builtin && doc.State != Live:
+		return refusal.New("%s comes with me and stays in use; its text can be changed", doc.Name)
+	case doc.Builtin && len(doc.Procedure())+doc.ruleBytes() > largestShipped:
+		return refusal.New("%s can have at most %d KiB", doc.Name, largestShipped>>10)
 	case doc.Description == "":
 		return refusal.New("%s needs a description", doc.Name)
 	case len(doc.Description) > longestDescription:
 		return refusal.New("the description of %s has more than %d KiB", doc.Name, longestDescription>>10)
 	case len(doc.Body)+len(doc.FrontMatter) > LargestSkill:
 		return refusal.New("%s has more than %d MiB", doc.Name, LargestSkill>>20)
-	case strings.ContainsRune(doc.Body, 0):
-		return refusal.New("%s holds a NUL character", doc.Name)
 	}
 	return checkFiles(doc.Files)
 }

@@ -2,6 +2,7 @@ package skills
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -85,7 +86,7 @@ func (l *Library) followLinks(tx *storage.Tx, audience access.Audience, hits []H
 	best.Header, _ = headers.Get(tx, best.ID.key())
 	for _, name := range best.SeeAlso[:min(len(best.SeeAlso), candidates)] {
 		doc, err := l.Find(tx, audience, name)
-		if err != nil || doc.State == Archived || doc.ID == best.ID {
+		if err != nil || doc.State == Archived || doc.Builtin || doc.ID == best.ID {
 			continue
 		}
 		i := slices.IndexFunc(hits, func(hit Hit) bool { return hit.ID == doc.ID })
@@ -117,10 +118,18 @@ func examplesIn(scope access.Scope) bm25.Partition {
 }
 
 func reindex(tx *storage.Tx, before Header, after Document) {
-	if before.ID != 0 && before.State != after.State {
+	if before.ID != 0 && (before.State != after.State || before.Owner != after.Owner) {
 		partitionOf(before).Remove(tx, uint64(before.ID))
 	}
-	if after.State == Archived {
+	if !after.indexed() {
+		return
+	}
+	if after.Kind == Note {
+		text := bm25.Text{bm25.Name: strings.Join(after.Subjects, " "), bm25.Description: after.Description}
+		if !strings.HasPrefix(after.Description, strings.Join(strings.Fields(after.Body), " ")) {
+			text[bm25.Body] = after.Body
+		}
+		partitionOf(after.Header).Put(tx, uint64(after.ID), text)
 		return
 	}
 	summary, _ := summaries.Get(tx, after.ID.key())
@@ -131,4 +140,26 @@ func reindex(tx *storage.Tx, before Header, after Document) {
 		bm25.Body:        after.Procedure() + strings.Join(after.Rules(), "\n"),
 		bm25.Examples:    strings.Join(summary.Requests, "\n"),
 	})
+}
+
+func (h Header) indexed() bool { return h.State != Archived && !h.Builtin && h.Kind != Policy }
+
+// CheckIndex fails unless the index holds each document that is in use exactly once, and no other.
+func (*Library) CheckIndex(tx *storage.Tx) error {
+	wanted := map[bm25.Partition][]uint64{}
+	for _, header := range headers.Scan(tx, "") {
+		ids := wanted[partitionOf(header)]
+		if header.indexed() {
+			ids = append(ids, uint64(header.ID))
+		}
+		if wanted[partitionOf(header)] = ids; !revisions.Has(tx, revisionKey(header.ID, header.Revision)) {
+			return fmt.Errorf("%s lacks its latest revision: %w", header.Ref(), storage.ErrDamaged)
+		}
+	}
+	for partition, ids := range wanted {
+		if !slices.Equal(ids, slices.Sorted(slices.Values(partition.Documents(tx)))) {
+			return fmt.Errorf("the index disagrees with the records: %w", storage.ErrDamaged)
+		}
+	}
+	return nil
 }

@@ -28,7 +28,7 @@ const summaries storage.Table[Summary] = "documents.summaries"
 // the skill has been rewritten since.
 func (l *Library) SetSummary(tx *storage.Tx, of Document, summary Summary) error {
 	now, ok := l.Get(tx, access.Audience{Operator: true}, of.ID)
-	if !ok || now.authored() != of.authored() {
+	if of.SeeAlso = now.SeeAlso; !ok || now.authored() != of.authored() {
 		return ErrStale
 	}
 	summary.Text = shorten(summary.Text)
@@ -55,8 +55,12 @@ func shorten(text string) string {
 	return strings.TrimRight(string(short[:min(len(short), mostRunes)]), ",;:.") + "…"
 }
 
-// refreshSummary asks for a new summary when more than the learnings have changed.
+// refreshSummary asks for a new summary when more than the learnings and links have changed.
 func refreshSummary(tx *storage.Tx, before, after Document) {
+	if after.Kind != Skill || after.Builtin {
+		return
+	}
+	before.SeeAlso = after.SeeAlso
 	rewritten := before.ID == 0 || before.authored() != after.authored()
 	if rewritten && before.ID != 0 {
 		summaries.Delete(tx, after.ID.key())

@@ -64,7 +64,8 @@ func (db *DB) write(fn func(*Tx) error) (tx *Tx, shared *batch, err error) {
 	return tx, shared, shared.run(tx, fn)
 }
 
-func (b *batch) run(tx *Tx, fn func(*Tx) error) error {
+func (b *batch) run(tx *Tx, fn func(*Tx) error) (err error) {
+	defer catchDamage(&err)
 	defer func() { b.written, b.err = b.written || len(tx.undo) > 0, cmp.Or(b.err, tx.stuck) }()
 	return tx.Try(func() error { return fn(tx) })
 }
@@ -76,8 +77,19 @@ func (db *DB) commit() {
 	if b.err != nil || !b.written {
 		_ = b.bolt.Rollback()
 	} else if err := b.bolt.Commit(); err != nil {
-		b.err = fmt.Errorf("write to %s: %w", db.bolt.Path(), err)
+		b.err = fmt.Errorf("write to %s, which is unchanged; is its disk full? %w", db.path, err)
+		db.fault.Store(&b.err)
+	} else {
+		db.fault.Store(nil)
 	}
+}
+
+// WriteFault returns why the last write didn't reach the disk, or nil if it did.
+func (db *DB) WriteFault() error {
+	if fault := db.fault.Load(); fault != nil {
+		return *fault
+	}
+	return nil
 }
 
 // Defer lets a small write ride along with the next one, or with Close. A crash

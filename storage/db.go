@@ -6,12 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 )
 
 // ErrLocked means that another process has the file open.
@@ -27,7 +27,8 @@ type Options struct {
 
 // DB is an open database. It is safe for concurrent use.
 type DB struct {
-	now func() time.Time
+	path string
+	now  func() time.Time
 
 	// swapping is held by Compact while it replaces the file, and shared by readers.
 	swapping sync.RWMutex
@@ -36,6 +37,7 @@ type DB struct {
 	writer   sync.Mutex
 	queueing atomic.Int32 // how many wait for the writer's lock
 	batch    *batch
+	fault    atomic.Pointer[error]
 
 	mu       sync.Mutex
 	watchers map[string][]chan struct{} // by table
@@ -45,14 +47,14 @@ type DB struct {
 // Open opens or creates the file at path and migrates it to the current
 // format. It returns [ErrLocked] without waiting for the other process.
 func Open(path string, opts Options) (*DB, error) {
-	file, err := bolt.Open(path, 0o600, &bolt.Options{Timeout: time.Millisecond, FreelistType: bolt.FreelistMapType})
-	if errors.Is(err, bolterrors.ErrTimeout) {
-		err = ErrLocked
+	if err := inspect(path, smallFile, len(opts.Migrations)+1); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
+	file, err := openFile(path, false)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	db := &DB{bolt: file, now: opts.Now, watchers: map[string][]chan struct{}{}}
+	db := &DB{bolt: file, path: path, now: opts.Now, watchers: map[string][]chan struct{}{}}
 	if db.now == nil {
 		db.now = time.Now
 	}
@@ -68,10 +70,10 @@ const bulk = 8 << 20
 // Close waits for open transactions and releases the file.
 func (db *DB) Close() error {
 	flushed := db.flushDeferred()
-	path, stats := db.bolt.Path(), db.bolt.Stats()
+	stats := db.bolt.Stats()
 	err := errors.Join(flushed, db.bolt.Close())
 	if stats.TxStats.GetPageAlloc() > bulk {
-		evict(path)
+		evict(db.path)
 	}
 	return err
 }
@@ -88,7 +90,8 @@ func (db *DB) View(fn func(*Tx) error) error {
 	})
 }
 
-func (db *DB) snapshot(fn func(*bolt.Tx) error) error {
+func (db *DB) snapshot(fn func(*bolt.Tx) error) (err error) {
+	defer catchDamage(&err)
 	db.swapping.RLock()
 	defer db.swapping.RUnlock()
 	return db.bolt.View(fn)
@@ -105,15 +108,7 @@ func Read[T any](db *DB, fn func(*Tx) T) (T, error) {
 }
 
 // Check verifies the file's page structure.
-func (db *DB) Check() error {
-	return db.snapshot(func(tx *bolt.Tx) error {
-		var faults []error
-		for err := range tx.Check() {
-			faults = append(faults, err)
-		}
-		return errors.Join(faults...)
-	})
-}
+func (db *DB) Check() error { return db.snapshot(checkPages) }
 
 func (db *DB) watch(table string) <-chan struct{} {
 	db.mu.Lock()

@@ -23,8 +23,6 @@ func (db *DB) migrate(migrations []Migration) error {
 	switch {
 	case err != nil || stored == current:
 		return err
-	case stored > current:
-		return fmt.Errorf("the file has format version %d and this Azubi reads up to %d; install a newer Azubi", stored, current)
 	case stored == 0:
 		return db.Update(func(tx *Tx) error {
 			format.Put(tx, versionKey, current)
@@ -32,7 +30,7 @@ func (db *DB) migrate(migrations []Migration) error {
 		})
 	}
 
-	backup := fmt.Sprintf("%s.v%d.bak", db.bolt.Path(), stored)
+	backup := fmt.Sprintf("%s.v%d.bak", db.path, stored)
 	if err := db.bolt.View(func(tx *bolt.Tx) error { return tx.CopyFile(backup, 0o600) }); err != nil {
 		return fmt.Errorf("back up before migrating: %w", err)
 	}

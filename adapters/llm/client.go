@@ -5,28 +5,25 @@ package llm
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	openai "github.com/sashabaranov/go-openai"
 	"golang.org/x/sync/semaphore"
 )
 
-// Config says which model to call. Without BaseURL and APIKey, none is.
+// Config says which models to call.
 type Config struct {
-	// BaseURL defaults to OpenAI's.
-	BaseURL string
-	APIKey  string
-	Model   string
-	// Patience is how long the model may stay silent. The default is five minutes.
+	// Main answers people. Cheap takes the calls that ask for it, and Fallback
+	// those that another couldn't serve. Either may be zero.
+	Main, Cheap, Fallback Service
+	// Patience is how long a model may stay silent. The default is five minutes.
 	Patience time.Duration
 	// Parallel is how many calls may run at once. The default is 16.
 	Parallel int
-	// NoImages says that the model takes none, for a server that would drop them silently.
-	NoImages bool
+
 	// Admit may refuse a call before it is made, and Record hears what each one cost.
 	Admit  func(Account) error
 	Record func(Spending)
@@ -35,15 +32,24 @@ type Config struct {
 // Account says why a call is made, and for whom.
 type Account struct {
 	Purpose string
-	// Author and Scope pass through to Admit and Record.
-	Author, Scope string
+	// Background says that nobody is waiting. Such calls leave room for the others.
+	Background bool
+	// These pass through to Admit and Record.
+	Author, Scope, Channel string
 }
 
-// Spending is what one attempt cost. It is estimated where the service doesn't say.
+// Usage is what a call cost. It is estimated where the service doesn't say.
+type Usage struct {
+	In, Out int
+	// Cost is in millionths of the prices' currency.
+	Cost int64
+}
+
+// Spending is what one attempt cost.
 type Spending struct {
 	Account
-	Model   string
-	In, Out int
+	Usage
+	Model string
 }
 
 // Role is a message's speaker.
@@ -66,6 +72,16 @@ type Message struct {
 	CallID string `json:"call_id,omitempty"`
 	// Images are PNG, JPEG, GIF or WebP files. They aren't stored with the message.
 	Images [][]byte `json:"-"`
+	Echo   Echo     `json:"echo,omitzero"`
+}
+
+// Echo is what a service wants back with a message that calls tools, such as signed reasoning.
+type Echo struct {
+	// Model is the only one that gets it.
+	Model  string                     `json:"model"`
+	Fields map[string]json.RawMessage `json:"fields,omitempty"`
+	// Calls has each call's extra content, by its id.
+	Calls map[string]json.RawMessage `json:"calls,omitempty"`
 }
 
 // Call is the model's wish to use a tool. Arguments needn't be valid JSON.
@@ -92,6 +108,12 @@ type Request struct {
 	MaxTokens int
 	// OnText is called with the whole text so far, as it arrives.
 	OnText func(string)
+	// Cheap asks for the cheaper model, where there is one.
+	Cheap bool
+	// Once denies a [Structured] answer its second try.
+	Once bool
+	// Choices limits text fields of a [Structured] answer, by their names, to these values.
+	Choices map[string][]string
 
 	format *Schema
 }
@@ -100,42 +122,34 @@ func (r Request) hasImages() bool {
 	return slices.ContainsFunc(r.Messages, func(message Message) bool { return len(message.Images) > 0 })
 }
 
-// Response is a whole reply, with text or calls or both, and its cost in tokens.
+// Response is a whole reply, with text or calls or both.
 type Response struct {
 	Message Message
-	In, Out int
+	Usage
 }
 
-// Client calls the model. It is safe for concurrent use.
+// Client calls the models. It is safe for concurrent use.
 type Client struct {
-	config Config
-	api    *openai.Client
-	slots  *semaphore.Weighted
+	config                Config
+	main, cheap, fallback *endpoint // nil unless configured
+	slots, background     *semaphore.Weighted
 }
 
 // New returns a client. It contacts nothing yet.
 func New(config Config) *Client {
 	config.Patience = cmp.Or(config.Patience, 5*time.Minute)
 	config.Parallel = cmp.Or(config.Parallel, 16)
-	client := &Client{config: config, slots: semaphore.NewWeighted(int64(config.Parallel))}
-	if config.BaseURL != "" || config.APIKey != "" {
-		transport := http.DefaultTransport.(*http.Transport).Clone()
-		transport.MaxIdleConnsPerHost = config.Parallel
-		api := openai.DefaultConfig(config.APIKey)
-		api.BaseURL = cmp.Or(config.BaseURL, api.BaseURL)
-		api.HTTPClient = retryAfterReader{&http.Client{Transport: transport}}
-		client.api = openai.NewClientWithConfig(api)
+	return &Client{
+		config: config, main: config.connect(config.Main), cheap: config.connect(config.Cheap), fallback: config.connect(config.Fallback),
+		slots: semaphore.NewWeighted(int64(config.Parallel)), background: semaphore.NewWeighted(int64(max(1, config.Parallel/2))),
 	}
-	return client
 }
 
 // Configured reports whether there is a model to call.
-func (c *Client) Configured() bool { return c.api != nil }
+func (c *Client) Configured() bool { return c.main != nil }
 
-const attempts = 3
-
-// Chat calls the model, and tries again after a passing fault. Its error is a
-// [Failure], the refusal of Admit, or that of ctx.
+// Chat calls the model, tries again after a passing fault, and then turns to
+// the fallback. Its error is a [Failure], the refusal of Admit, or that of ctx.
 func (c *Client) Chat(ctx context.Context, request Request) (Response, error) {
 	if request.Account.Purpose == "" {
 		return Response{}, errors.New("a model call needs a purpose")
@@ -143,27 +157,45 @@ func (c *Client) Chat(ctx context.Context, request Request) (Response, error) {
 	if !c.Configured() {
 		return Response{}, Failure{Cause: NotConfigured}
 	}
-	if c.config.NoImages && request.hasImages() {
-		return Response{}, Failure{Cause: Blind}
+	queues := []*semaphore.Weighted{c.slots}
+	if request.Account.Background {
+		queues = []*semaphore.Weighted{c.background, c.slots}
+	}
+	for _, queue := range queues {
+		if err := queue.Acquire(ctx, 1); err != nil {
+			return Response{}, err
+		}
+		defer queue.Release(1)
 	}
 	if c.config.Admit != nil {
 		if err := c.config.Admit(request.Account); err != nil {
 			return Response{}, err
 		}
 	}
-	if err := c.slots.Acquire(ctx, 1); err != nil {
-		return Response{}, err
+	first := c.main
+	if request.Cheap {
+		first = cmp.Or(c.cheap, c.main)
 	}
-	defer c.slots.Release(1)
+	response, err := c.retry(ctx, first, request)
+	if failure, failed := errors.AsType[Failure](err); failed && c.fallback != nil && (!failure.Cause.Particular() || failure.Cause == Silent) {
+		return c.retry(ctx, c.fallback, request)
+	}
+	return response, err
+}
 
+const attempts = 3
+
+func (c *Client) retry(ctx context.Context, to *endpoint, request Request) (Response, error) {
+	if to.NoImages && request.hasImages() {
+		return Response{}, Failure{Cause: Blind}
+	}
 	var last error
 	pauses := backoff.NewExponentialBackOff()
 	pauses.InitialInterval = 300 * time.Millisecond
 	response, err := backoff.Retry(ctx, func() (Response, error) {
-		var wait time.Duration
-		response, err := c.stream(context.WithValue(ctx, retryAfterKey{}, &wait), request)
+		response, wait, err := to.attempt(ctx, request, c.config.Patience)
 		if response.In+response.Out > 0 && c.config.Record != nil {
-			c.config.Record(Spending{Account: request.Account, Model: c.config.Model, In: response.In, Out: response.Out})
+			c.config.Record(Spending{Account: request.Account, Model: to.Model, Usage: response.Usage})
 		}
 		last = err
 		switch failure, _ := errors.AsType[Failure](err); {

@@ -41,6 +41,8 @@ type service struct {
 	*Client
 	bodies []map[string]any
 	spent  []Spending
+	// last is the latest request.
+	last *http.Request
 }
 
 func newService(t *testing.T, config Config, responses ...http.HandlerFunc) *service {
@@ -49,11 +51,11 @@ func newService(t *testing.T, config Config, responses ...http.HandlerFunc) *ser
 		data, _ := io.ReadAll(r.Body)
 		var body map[string]any
 		_ = json.Unmarshal(data, &body)
-		s.bodies = append(s.bodies, body)
+		s.bodies, s.last = append(s.bodies, body), r
 		responses[min(len(s.bodies), len(responses))-1](w, r)
 	}))
 	t.Cleanup(server.Close)
-	config.BaseURL, config.Record = server.URL, func(spending Spending) { s.spent = append(s.spent, spending) }
+	config.Main.BaseURL, config.Record = server.URL, func(spending Spending) { s.spent = append(s.spent, spending) }
 	s.Client = New(config)
 	return s
 }
@@ -63,7 +65,7 @@ func hello() Request {
 }
 
 func TestAReplyIsStreamedWithoutItsReasoningAndRecorded(t *testing.T) {
-	s := newService(t, Config{Model: "m"}, streams(text("<thi"), text("nk>Hm.</think>\n"), text("Good "), text("day."), finished,
+	s := newService(t, Config{Main: Service{Model: "m", PriceIn: 2, PriceOut: 10}}, streams(text("<thi"), text("nk>Hm.</think>\n"), text("Good "), text("day."), finished,
 		`{"usage":{"prompt_tokens":7,"completion_tokens":3}}`))
 	var seen []string
 	request := hello()
@@ -72,7 +74,7 @@ func TestAReplyIsStreamedWithoutItsReasoningAndRecorded(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, "Good day.", response.Message.Text)
 	require.Equal(t, []string{"", "", "Good", "Good day."}, seen)
-	require.Equal(t, []Spending{{Account: request.Account, Model: "m", In: 7, Out: 3}}, s.spent)
+	require.Equal(t, []Spending{{Account: request.Account, Model: "m", Usage: Usage{In: 7, Out: 3, Cost: 44}}}, s.spent)
 }
 
 func TestToolCallsAreAssembled(t *testing.T) {
@@ -144,7 +146,7 @@ func TestACallNeedsAPurposeAndAdmission(t *testing.T) {
 
 func TestReasoningModelsGetNoTokenLimit(t *testing.T) {
 	for model, limit := range map[string]any{"llama": 50.0, "gpt-5": nil} {
-		s := newService(t, Config{Model: model}, streams(text("Hi"), finished))
+		s := newService(t, Config{Main: Service{Model: model}}, streams(text("Hi"), finished))
 		_, err := s.Chat(t.Context(), hello())
 		require.NoError(t, err)
 		require.Equal(t, limit, s.bodies[0]["max_tokens"])

@@ -2,10 +2,11 @@ package llm
 
 import (
 	"errors"
+	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -28,6 +29,7 @@ const (
 	CutOff        Cause = "the model's reply broke off"
 	Rambled       Cause = "the model's reply ran past its length limit"
 	Filtered      Cause = "the model's provider withheld the reply"
+	OverBudget    Cause = "today's budget for the model is used up"
 	Malformed     Cause = "the model's reply was unusable"
 )
 
@@ -42,7 +44,7 @@ func (c Cause) Particular() bool {
 // Failure is a failed call.
 type Failure struct {
 	Cause Cause
-	// Detail is for the log. It can hold addresses and the service's own words.
+	// Detail is for the operator. It can hold addresses and the service's own words.
 	Detail error
 }
 
@@ -87,17 +89,23 @@ func classify(err error, otherwise Cause) Failure {
 // A person is waiting, and is better served by a quick answer without the model.
 const longestRetryAfter = 30 * time.Second
 
-type retryAfterKey struct{}
+// CauseOf returns why a call failed, which is empty for an error that is no [Failure].
+func CauseOf(err error) Cause {
+	failure, _ := errors.AsType[Failure](err)
+	return failure.Cause
+}
 
-// retryAfterReader passes on the Retry-After header, which the library hides
-// when a stream fails to start.
-type retryAfterReader struct{ client *http.Client }
-
-func (r retryAfterReader) Do(request *http.Request) (*http.Response, error) {
-	response, err := r.client.Do(request)
-	if wait, ok := request.Context().Value(retryAfterKey{}).(*time.Duration); ok && err == nil {
-		seconds, _ := strconv.Atoi(response.Header.Get("Retry-After"))
-		*wait = time.Duration(seconds) * time.Second
+// ForLog words an error without the service's own text, which can quote a prompt or a key.
+func ForLog(err error) string {
+	failure, ok := errors.AsType[Failure](err)
+	if !ok {
+		return err.Error()
 	}
-	return response, err
+	if api, ok := errors.AsType[*openai.APIError](failure.Detail); ok {
+		return fmt.Sprintf("%s (status %d, code %v)", failure.Cause, api.HTTPStatusCode, api.Code)
+	}
+	if network, ok := errors.AsType[*url.Error](failure.Detail); ok {
+		return fmt.Sprintf("%s (%v)", failure.Cause, network.Err)
+	}
+	return string(failure.Cause)
 }

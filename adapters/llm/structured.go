@@ -3,7 +3,9 @@ package llm
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,70 +14,87 @@ import (
 
 // Schema is the JSON Schema of a struct. Fields without omitempty are required,
 // and a jsonschema tag describes a field to the model.
-type Schema struct{ resolved *jsonschema.Resolved }
+type Schema struct {
+	resolved *jsonschema.Resolved // nil for one that can't be checked here
+	encoded  json.RawMessage
+}
 
 // SchemaOf panics if T can't be described, which is a fault in the program.
-func SchemaOf[T any]() Schema {
+func SchemaOf[T any]() Schema { return schemaOf[T](nil) }
+
+func schemaOf[T any](choices map[string][]string) Schema {
 	schema, err := jsonschema.For[T](nil)
 	if err != nil {
 		panic(err)
 	}
-	dropNull(schema)
+	simplify(schema, choices)
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
 		panic(err)
 	}
-	return Schema{resolved}
+	return Schema{resolved, encode(schema)}
 }
 
-// dropNull makes a slice a plain array, since not every service takes a list of types.
-func dropNull(schema *jsonschema.Schema) {
+// ForeignSchema takes a tool server's schema. If that is in a dialect that
+// can't be checked here, any JSON object fits it.
+func ForeignSchema(encoded []byte) Schema {
+	var schema jsonschema.Schema
+	if json.Unmarshal(encoded, &schema) != nil || schema.Type != "object" {
+		return Schema{encoded: []byte(`{"type":"object","properties":{}}`)}
+	}
+	if schema.Properties == nil { // OpenAI refuses an object without
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	schema.Schema = "" // and Gemini this field
+	resolved, _ := schema.Resolve(nil)
+	return Schema{resolved, encode(&schema)}
+}
+
+// simplify makes a slice a plain array, since not every service takes a list of types, and fills in the choices.
+func simplify(schema *jsonschema.Schema, choices map[string][]string) {
 	if schema == nil {
 		return
 	}
 	if slices.Contains(schema.Types, "array") {
 		schema.Type, schema.Types = "array", nil
 	}
-	dropNull(schema.Items)
-	for _, property := range schema.Properties {
-		dropNull(property)
+	simplify(schema.Items, choices)
+	for name, property := range schema.Properties {
+		for _, choice := range choices[name] {
+			property.Enum = append(property.Enum, choice)
+		}
+		simplify(property, choices)
 	}
 }
 
 // MarshalJSON implements [json.Marshaler].
-func (s Schema) MarshalJSON() ([]byte, error) { return json.Marshal(s.resolved.Schema()) }
+func (s Schema) MarshalJSON() ([]byte, error) { return s.encoded, nil }
 
 // Decode fills in value from a JSON object that fits the schema. A field that is
 // null counts as left out.
 func (s Schema) Decode(text string, value any) error {
 	var fields map[string]any
-	if err := json.Unmarshal([]byte(text), &fields); err != nil {
-		return fmt.Errorf("that isn't a JSON object: %w", err)
+	if err := json.Unmarshal([]byte(text), &fields); err != nil || fields == nil {
+		return errors.Join(errors.New("that isn't a JSON object"), err)
 	}
-	for name, field := range fields {
-		if field == nil {
-			delete(fields, name)
+	maps.DeleteFunc(fields, func(_ string, field any) bool { return field == nil })
+	if s.resolved != nil {
+		if err := s.resolved.Validate(fields); err != nil {
+			return err
 		}
-	}
-	if err := s.resolved.Validate(fields); err != nil {
-		return err
 	}
 	return json.Unmarshal([]byte(text), value)
 }
 
-// Structured asks for an answer of type T that check accepts. The schema also
+// Structured asks for an answer of type T that check, unless it is nil, accepts. The schema also
 // goes into the first message, for services that ignore schemas. A model that
 // gets it wrong is told why, and has one more try.
 func Structured[T any](ctx context.Context, c *Client, request Request, check func(T) error) (T, error) {
 	var none T
-	schema := SchemaOf[T]()
-	described, err := schema.MarshalJSON()
-	if err != nil {
-		return none, err
-	}
+	schema := schemaOf[T](request.Choices)
 	request.format = &schema
 	request.Messages = slices.Clone(request.Messages)
-	request.Messages[0].Text += "\nAnswer with one JSON object and nothing else. Its schema:\n" + string(described)
+	request.Messages[0].Text += "\nAnswer with one JSON object and nothing else. Its schema:\n" + string(schema.encoded)
 
 	var fault error
 	for range 2 {
@@ -85,15 +104,26 @@ func Structured[T any](ctx context.Context, c *Client, request Request, check fu
 		}
 		var answer T
 		if fault = schema.Decode(outermostObject(response.Message.Text), &answer); fault == nil {
-			if fault = check(answer); fault == nil {
+			if check != nil {
+				fault = check(answer)
+			}
+			if fault == nil {
 				return answer, nil
 			}
+		}
+		if request.Once {
+			break
 		}
 		request.Messages = append(request.Messages,
 			Message{Role: Assistant, Text: response.Message.Text},
 			Message{Role: User, Text: fmt.Sprintf("That can't be used: %v. Send the corrected JSON object.", fault)})
 	}
 	return none, Failure{Cause: Malformed, Detail: fault}
+}
+
+// Ask is a request of instructions, and the material that they are about.
+func Ask(account Account, maxTokens int, instructions, material string) Request {
+	return Request{Account: account, MaxTokens: maxTokens, Messages: []Message{{Role: System, Text: instructions}, {Role: User, Text: material}}}
 }
 
 // outermostObject drops a code fence or chatter around the JSON.

@@ -3,6 +3,7 @@ package matrix
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
@@ -59,4 +60,12 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 	}
 	where, err := s.channel(ctx, in)
 	return where, s.person(in, id.UserID(person)), err
+}
+
+// Link implements [adapters.Directory].
+func (*Adapter) Link(channel, message string) string {
+	if !strings.HasPrefix(message, "$") {
+		return ""
+	}
+	return id.RoomID(channel).EventURI(id.EventID(message)).MatrixToURL()
 }

@@ -69,7 +69,7 @@ func openKeyring(ctx context.Context, s *session) (keyring, error) {
 }
 
 func openStore(folder string) (*dbutil.Database, error) {
-	path := filepath.Join(folder, "keys.db")
+	path := filepath.Join(folder, keyFile)
 	if err := os.MkdirAll(folder, 0o700); err != nil {
 		return nil, err
 	}

@@ -37,6 +37,8 @@ type Config struct {
 	// Members and Inviters are user ids, and names of servers that stand for all
 	// their users. Without Inviters, the members and the bot's own server may invite it.
 	Members, Inviters []string
+	// MemberRoom is the id or alias of a room whose joined users are members too.
+	MemberRoom string
 	// Bots are never answered, even if they don't send notices as bots should.
 	Bots []string
 	// TeamRooms count as public, and PrivateRooms keep to themselves. Both are
@@ -52,6 +54,8 @@ type Adapter struct {
 	config Config
 	// online is nil until a session has had its first sync.
 	online atomic.Pointer[session]
+	// synced says that the last sync worked.
+	synced atomic.Bool
 }
 
 // A session is one login.
@@ -64,11 +68,13 @@ type session struct {
 	// edits paces streaming. Synapse lets an account send ten events at once, and then one in five seconds.
 	edits *rate.Limiter
 
-	mu    sync.Mutex
-	rooms map[id.RoomID]*room
-	kinds map[id.RoomID]adapters.ChannelKind // as the config settles them
-	epoch int                                // rises when a room's state changes
-	busy  map[id.RoomID]int                  // how many turns are running
+	mu        sync.Mutex
+	rooms     map[id.RoomID]*room
+	kinds     map[id.RoomID]adapters.ChannelKind // as the config settles them
+	epoch     int                                // rises when a room's state changes
+	staff     map[id.UserID]bool                 // those in the MemberRoom, which is staffRoom
+	staffRoom id.RoomID
+	busy      map[id.RoomID]int // how many turns are running
 }
 
 // New returns an adapter. It contacts nothing yet.
@@ -108,12 +114,14 @@ func (a *Adapter) serve(ctx context.Context, s *session) error {
 	}
 	for err == nil {
 		err = s.persist(ctx, func() error {
-			return s.sync(ctx, a.online.Load() != nil, func() {
-				if a.online.Swap(s) == nil {
+			err := s.sync(ctx, a.online.Load() != nil, func() {
+				if a.synced.Store(true); a.online.Swap(s) == nil {
 					s.Log.Info("matrix: connected", "user", s.client.UserID, "device", s.client.DeviceID, "encryption", s.keys != nil)
 					s.bot.Online()
 				}
 			})
+			a.synced.Store(err == nil)
+			return err
 		})
 	}
 	return err

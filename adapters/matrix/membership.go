@@ -18,6 +18,9 @@ func (s *session) answerInvitation(ctx context.Context, roomID id.RoomID, state 
 			inviter = evt.Sender
 		}
 	}
+	if err := s.loadStaff(ctx); err != nil {
+		return err
+	}
 	var refusal string
 	switch {
 	case !s.mayInvite(inviter):
@@ -37,7 +40,7 @@ func (s *session) mayInvite(user id.UserID) bool {
 	if len(s.Inviters) > 0 {
 		return listed(s.Inviters, user)
 	}
-	return listed(s.Members, user) || user.Homeserver() == s.client.UserID.Homeserver()
+	return s.isMember(user) || user.Homeserver() == s.client.UserID.Homeserver()
 }
 
 // followUpgrade takes a tombstone as an invitation to the new room. If that is

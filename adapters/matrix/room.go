@@ -29,6 +29,9 @@ type room struct {
 
 // room asks the server, and remembers the answer until the room's state changes.
 func (s *session) room(ctx context.Context, roomID id.RoomID) (*room, error) {
+	if err := s.loadStaff(ctx); err != nil {
+		return nil, err
+	}
 	s.mu.Lock()
 	known, epoch := s.rooms[roomID], s.epoch
 	s.mu.Unlock()
@@ -66,7 +69,7 @@ func (s *session) room(ctx context.Context, roomID id.RoomID) (*room, error) {
 	for key, evt := range state[event.StateMember] {
 		if member, user := evt.Content.AsMember(), id.UserID(key); member.Membership.IsInviteOrJoin() {
 			r.names[user] = member.Displayname
-			r.outsiders = r.outsiders || user != s.client.UserID && !listed(s.Members, user)
+			r.outsiders = r.outsiders || user != s.client.UserID && !s.isMember(user)
 		}
 	}
 	switch {
@@ -88,6 +91,10 @@ func (s *session) forget(roomID id.RoomID) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.rooms, roomID)
+	if s.MemberRoom != "" && (s.staffRoom == "" || s.staffRoom == roomID) { // any room may have outsiders now, or none
+		s.staff = nil
+		clear(s.rooms)
+	}
 	s.kinds = nil
 	s.epoch++
 }

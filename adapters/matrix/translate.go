@@ -41,7 +41,7 @@ func (s *session) translate(in *room, evt *event.Event) adapters.Event {
 }
 
 func (s *session) person(in *room, user id.UserID) adapters.Person {
-	return adapters.Person{ID: user.String(), Name: cmp.Or(in.names[user], user.String()), Member: listed(s.Members, user)}
+	return adapters.Person{ID: user.String(), Name: cmp.Or(in.names[user], user.String()), Member: s.isMember(user)}
 }
 
 // isRequest is false for a bot's notice and for an edit.

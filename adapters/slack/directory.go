@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -196,4 +197,12 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 	}
 	where, err := a.channel(ctx, channel)
 	return where, who.Person, err
+}
+
+// Link implements [adapters.Directory].
+func (*Adapter) Link(channel, message string) string {
+	if timestampOf(message) == "" {
+		return ""
+	}
+	return "https://slack.com/archives/" + channel + "/p" + strings.Replace(timestampOf(message), ".", "", 1)
 }

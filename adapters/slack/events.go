@@ -114,8 +114,12 @@ func (a *Adapter) deliverMessage(ctx context.Context, bot adapters.Link, channel
 }
 
 func (a *Adapter) deliverReaction(ctx context.Context, bot adapters.Link, channel, timestamp, user, name, when string, removed bool) error {
+	var sent time.Time
+	if when == standing {
+		sent = timeOf(timestamp) // at the earliest
+	}
 	return a.deliver(ctx, bot, channel, user, adapters.Event{
-		Type: adapters.Reaction, ID: idOf(channel, timestamp, user, name, when),
+		Type: adapters.Reaction, Sent: sent, ID: idOf(channel, timestamp, user, name, when),
 		Target: idOf(channel, timestamp), Emoji: name, Removed: removed, Standing: when == standing,
 	})
 }

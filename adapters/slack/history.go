@@ -161,7 +161,6 @@ func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier 
 			}
 		}
 		said := a.translate(channel, reply.Msg)
-		said.Sent = timeOf(reply.Timestamp)
 		said.Sender.Name = cmp.Or(reply.Username, reply.User, "a bot")
 		if reply.User != "" {
 			if sender, err := a.person(ctx, reply.User); err == nil {

@@ -58,7 +58,8 @@ type Adapter struct {
 	self  slack.AuthTestResponse
 	*directory
 
-	online atomic.Bool
+	// online says that replies can be sent, and connected that events arrive.
+	online, connected atomic.Bool
 	// fatal takes the error of any call that shows the token to be dead.
 	fatal chan error
 }

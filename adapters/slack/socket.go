@@ -27,7 +27,6 @@ type listener struct {
 	bot    adapters.Link
 	socket *socketmode.Client
 
-	connected bool
 	// gaps counts the times at which something may have been missed, and filled is
 	// the count at which the last catch-up that worked began.
 	gaps, filled int
@@ -81,7 +80,7 @@ func (a *Adapter) positionKey() string { return "position " + a.self.TeamID }
 func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 	switch data := event.Data.(type) {
 	case *slack.ConnectingEvent:
-		l.connected = false
+		l.connected.Store(false)
 	case *slack.ConnectionErrorEvent:
 		if deadToken(data.ErrorObj) || refusedAs(data.ErrorObj, "missing_scope") {
 			return appTokenError(data.ErrorObj)
@@ -100,7 +99,7 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 		if request.NumConnections > 1 {
 			l.config.Log.Warn("slack: the app has another connection; if that is another program, each gets only some events")
 		}
-		l.connected = true
+		l.connected.Store(true)
 		l.gaps++
 		l.forgetChannels()
 		l.advance(ctx)
@@ -120,7 +119,7 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 
 // advance fills a gap if there is one, and otherwise moves the position on.
 func (l *listener) advance(ctx context.Context) {
-	if !l.connected || l.caughtUp != nil {
+	if !l.connected.Load() || l.caughtUp != nil {
 		return
 	}
 	position, err := l.bot.Load(l.positionKey())

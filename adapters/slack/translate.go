@@ -19,7 +19,7 @@ var (
 
 // translate reads a message. The result has no sender or channel yet.
 func (a *Adapter) translate(channel string, message slack.Msg) adapters.Event {
-	event := adapters.Event{Type: adapters.Message, ID: idOf(channel, message.Timestamp)}
+	event := adapters.Event{Type: adapters.Message, ID: idOf(channel, message.Timestamp), Sent: timeOf(message.Timestamp)}
 	if message.ThreadTimestamp != message.Timestamp {
 		event.Thread = idOf(channel, message.ThreadTimestamp)
 	}

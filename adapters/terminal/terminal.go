@@ -62,6 +62,9 @@ func (*Adapter) Look(_ context.Context, _, person string) (adapters.Channel, ada
 	return adapters.Channel{}, adapters.Person{ID: person, Member: true}, nil
 }
 
+// Link implements [adapters.Directory].
+func (*Adapter) Link(string, string) string { return "" }
+
 // Preview implements [adapters.Previewer].
 func (a *Adapter) Preview(_ context.Context, partial adapters.Reply) {
 	for _, s := range a.readers(partial) {

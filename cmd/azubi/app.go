@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -11,10 +12,13 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"azubi/adapters/llm"
+	"azubi/adapters/mcp"
 	"azubi/adapters/terminal"
 	"azubi/bot"
+	"azubi/cmd/internal/backup"
 	"azubi/cmd/internal/config"
 	"azubi/cmd/internal/control"
+	"azubi/cmd/internal/monitor"
 	"azubi/dream"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -44,44 +48,85 @@ type app struct {
 	// These are set by assemble.
 	jobs     *jobs.Runner
 	terminal *terminal.Adapter
+	servers  *mcp.Pool
+	budget   *budget
 	bot      *bot.Bot
 	dream    *dream.Dream
+	// monitor is nil unless the bot is served with a listener.
+	monitor *monitor.Monitor
 }
 
 func openApp(dataDir string, cfg config.Config, log *slog.Logger) (*app, error) {
 	if err := os.MkdirAll(dataDir, 0o700); err != nil {
 		return nil, err
 	}
-	db, err := storage.Open(filepath.Join(dataDir, "azubi.db"), storage.Options{Migrations: migrations})
+	db, err := storage.Open(filepath.Join(dataDir, backup.Database), storage.Options{Migrations: migrations})
 	if err != nil {
 		return nil, err
 	}
-	return &app{config: cfg, dataDir: dataDir, log: log, db: db, library: &skills.Library{Zone: cfg.Zone}}, nil
+	a := &app{config: cfg, dataDir: dataDir, log: log, db: db, library: &skills.Library{Zone: cfg.Zone, Passes: cfg.Learning.Passes}}
+	if err := a.library.Ship(db); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return a, nil
 }
 
-// modelConfig reads the key, which is why only commands that call the model ask for it.
-func (a *app) modelConfig() (llm.Config, error) {
-	model := a.config.Model
-	key, err := model.APIKey.Read()
-	if err != nil {
-		return llm.Config{}, fmt.Errorf("model.api_key: %w", err)
+// wake assembles the bot for a command that needs the model, unless it is running already.
+func (a *app) wake() error {
+	if a.bot != nil {
+		return nil
 	}
-	return llm.Config{BaseURL: model.BaseURL, APIKey: key, Model: model.Name, Patience: model.Patience, Parallel: model.Parallel, NoImages: !model.Images}, nil
+	model, err := modelConfig(a.config.Model)
+	if err == nil {
+		a.assemble(model, nil)
+	}
+	return err
+}
+
+// offline returns the bot for a command that doesn't need the model.
+func (a *app) offline() *bot.Bot {
+	if a.bot == nil {
+		a.assemble(llm.Config{}, nil)
+	}
+	return a.bot
 }
 
 // assemble builds the bot for the terminal and the given platforms, and the dream.
-func (a *app) assemble(model llm.Config, platforms ...bot.Platform) {
-	model.Admit, model.Record = a.admitCall, a.recordCall
+func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.Platform) {
+	cfg := a.config
+	a.budget = &budget{app: a}
+	model.Admit, model.Record = a.budget.admit, a.budget.record
 	client := llm.New(model)
 	a.jobs, a.terminal = jobs.NewRunner(a.db, a.log), terminal.New()
-	a.bot = bot.New(bot.Config{
-		DB: a.db, Library: a.library, Model: client, ContextTokens: a.config.Model.ContextTokens,
-		Languages: a.config.Languages, Emoji: bot.Emoji(a.config.Emoji), Jobs: a.jobs, DreamJob: dream.Job, Log: a.log,
-		Platforms: append(platforms, bot.Platform{Adapter: a.terminal, ReviewChannel: terminal.ReviewChannel, Admins: []string{terminal.Admin}, Local: true}),
+	if len(servers) > 0 {
+		a.servers = mcp.New(servers, a.log)
+	}
+	settings := bot.Config{
+		DB: a.db, Library: a.library, Model: client, ContextTokens: cfg.Model.ContextTokens,
+		Languages: cfg.Languages, Emoji: bot.Emoji(cfg.Emoji), Jobs: a.jobs, DreamJob: dream.Job, Log: a.log,
+		Platforms:  append(platforms, bot.Platform{Adapter: a.terminal, ReviewChannel: terminal.ReviewChannel, Admins: []string{terminal.Admin}, Local: true}),
+		Everywhere: bot.Channel{Name: cfg.Persona.Name, Instructions: cfg.Persona.Instructions, OutsiderTools: cfg.Outsiders.Tools, OutsiderKnowledge: cfg.Outsiders.Knowledge},
+		Channels:   map[string]bot.Channel{}, Servers: a.servers, ToolRules: map[string]bot.ToolRules{},
+		Steps: cfg.Limits.Steps, TurnTime: cfg.Limits.LongestTurn, TurnsPerHour: cfg.Limits.TurnsPerHour,
+		CardsPerDay: cfg.Review.CardsPerDay, OpenCards: cfg.Review.OpenCards, AutoApply: cfg.Review.AutoKinds, OnlyByCommand: !cfg.Learning.FromConversation,
+		OnRun: a.monitor.Ran,
+	}
+	for id, channel := range cfg.Channels {
+		settings.Channels[id] = bot.Channel(channel)
+	}
+	for name, s := range cfg.Tools {
+		settings.ToolRules[name] = bot.ToolRules{Green: s.Green, Yellow: s.Yellow, Red: s.Red, Deny: s.Deny, ReadOnly: s.ReadOnly, TrustHints: s.TrustHints}
+	}
+	a.bot = bot.New(settings)
+	a.dream = dream.New(dream.Config{
+		DB: a.db, Library: a.library, Model: client, ContextTokens: cfg.Model.ContextTokens, Language: cfg.Languages[0],
+		MostOpen: cfg.Review.OpenCards, ArchiveAfter: cfg.Dream.ArchiveAfterDays, Idle: a.awaitLull,
 	})
-	a.dream = dream.New(dream.Config{DB: a.db, Library: a.library, Model: client, ContextTokens: a.config.Model.ContextTokens})
 	a.jobs.Handle(dream.Job, a.dreamJob)
-	if a.config.Mirror.Enabled {
+	if client.Configured() {
+		a.jobs.Handle(skills.CondenseJob, a.dream.Condense)
+	}
+	if cfg.Mirror.Enabled {
 		a.jobs.Handle(skills.MirrorJob, a.mirrorJob)
 	}
 }
@@ -96,7 +141,15 @@ func (a *app) run(ctx context.Context, after jobs.Mark, foreground func(context.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return a.bot.Run(ctx) })
+	// The tool servers outlast the bot, which may be finishing a call.
+	serving, release := context.WithCancel(context.WithoutCancel(ctx))
+	if a.servers != nil {
+		group.Go(func() error { a.servers.Run(serving); return nil })
+	}
+	group.Go(func() error {
+		defer release()
+		return a.bot.Run(ctx)
+	})
 	group.Go(func() error { return a.jobs.Run(ctx, after) })
 	group.Go(func() error { return listener.Serve(ctx, a.serveControl) })
 	group.Go(func() error {
@@ -104,6 +157,15 @@ func (a *app) run(ctx context.Context, after jobs.Mark, foreground func(context.
 		return foreground(ctx)
 	})
 	return group.Wait()
+}
+
+// update is a write whose result is text for the operator.
+func update(a *app, write func(*storage.Tx) (string, error)) (text string, err error) {
+	err = a.db.Update(func(tx *storage.Tx) error {
+		text, err = write(tx)
+		return err
+	})
+	return text, err
 }
 
 // view is a read whose refusals are errors too.

@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -64,14 +66,18 @@ func (c *cli) chat(ctx context.Context, options chatOptions) error {
 	}
 
 	a := c.local
-	model, err := a.modelConfig()
-	if err != nil {
+	model, err := modelConfig(a.config.Model)
+	servers, fault := toolServers(a.config.Tools)
+	if err = errors.Join(err, fault); err != nil {
 		return err
 	}
 	if options.localModel && !a.config.Model.Configured() {
 		defer a.startLocalModel(ctx, &model)()
 	}
-	a.assemble(model)
+	a.assemble(model, servers)
+	if err := a.bot.Settle(true); err != nil { // without serve, no review hour comes
+		return err
+	}
 	// A script pays only for the background work that it causes.
 	after := jobs.Beginning
 	if options.Partials {
@@ -113,7 +119,7 @@ func (a *app) startLocalModel(ctx context.Context, model *llm.Config) (stop func
 		fmt.Fprintf(os.Stderr, "No local model: %v\nGoing on without one. AZUBI_LOCAL_MODEL names another, and OPENAI_BASE_URL a server.\n\n", err)
 		return func() {}
 	}
-	model.BaseURL, model.APIKey, model.Parallel = server.BaseURL, server.APIKey, 1
+	model.Main.BaseURL, model.Main.APIKey, model.Parallel = server.BaseURL, server.APIKey, 1
 	a.config.Model.ContextTokens = localmodel.ContextTokens
 	return server.Stop
 }
@@ -132,10 +138,8 @@ func (a *app) chatSession(ctx context.Context, session terminal.Session) error {
 		return err
 	}
 	session.Finish = func(ctx context.Context) error {
-		if err := a.jobs.Drain(ctx, began); err != nil {
-			return err
-		}
-		return a.bot.Drain(ctx, terminal.Platform)
+		// A job can queue a turn, and that a job.
+		return cmp.Or(a.jobs.Drain(ctx, began), a.bot.Drain(ctx, terminal.Platform), a.jobs.Drain(ctx, began), a.bot.Drain(ctx, terminal.Platform))
 	}
 	return a.terminal.Serve(ctx, session)
 }

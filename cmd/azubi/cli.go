@@ -46,12 +46,19 @@ func (c *cli) command(use, short string, args cobra.PositionalArgs, run func(ctx
 	}}
 }
 
+func (c *cli) log() *slog.Logger {
+	options := &slog.HandlerOptions{Level: c.config.Level}
+	if c.config.LogFormat == "json" {
+		return slog.New(slog.NewJSONHandler(c.logTo, options))
+	}
+	return slog.New(slog.NewTextHandler(c.logTo, options))
+}
+
 // connect opens the database and returns nil, or connects to the process that holds it.
 func (c *cli) connect(ctx context.Context) (*control.Conn, error) {
 	for deadline := time.Now().Add(patience); c.local == nil; {
-		log := slog.New(slog.NewTextHandler(c.logTo, &slog.HandlerOptions{Level: c.config.Level}))
 		var err error
-		if c.local, err = openApp(c.dataDir, c.config, log); !errors.Is(err, storage.ErrLocked) {
+		if c.local, err = openApp(c.dataDir, c.config, c.log()); !errors.Is(err, storage.ErrLocked) {
 			return nil, err
 		}
 		if conn, err := control.Dial(ctx, c.dataDir); err == nil {
@@ -127,11 +134,16 @@ func (a *app) serveControl(ctx context.Context, request control.Request) (json.R
 	if request.Operation == chatOperation {
 		return nil, a.serveChat(ctx, request)
 	}
+	if request.Operation == exportOperation {
+		return nil, a.serveExport(ctx, request)
+	}
 	for _, op := range []interface {
 		serve(context.Context, *app, control.Request) (json.RawMessage, bool, error)
 	}{
 		importSkills, exportSkill, listSkills, showSkill, searchSkills, teachSkill, skillHistory, diffSkill, changeSkill, syncMirror,
-		listFeedback, listProposals, showProposal, decideProposal, dreamNow,
+		listFeedback, listProposals, showProposal, decideProposal, undoProposal, dreamNow, testSkills,
+		listTickets, listNotes, listSubjects, listRuns, buildReport, sumSpending, listAudit,
+		writeBackup, compact, checkDatabase, listParked, unpark, listPeople, handOver, erasePerson,
 	} {
 		if output, served, err := op.serve(ctx, a, request); served {
 			return output, err

@@ -88,6 +88,7 @@ func (s setup) write(path string) error {
 	for _, variable := range regexp.MustCompile(`AZUBI_\w+`).FindAllString(text, -1) {
 		fmt.Fprintf(os.Stderr, "Set %s before you run `azubi serve`.\n", variable)
 	}
+	fmt.Fprintln(os.Stderr, "`azubi doctor` checks it.")
 	if s.matrixServer != "" && s.slackAdmin == "" {
 		return nil
 	}

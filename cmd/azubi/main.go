@@ -29,7 +29,9 @@ func run() int {
 
 	c := &cli{}
 	root := group("azubi", "A team chat bot that learns from emoji and corrections",
-		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.feedbackCommand(), c.reviewCommand(), c.dreamCommand(), versionCommand())
+		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.feedbackCommand(), c.notesCommand(), c.runsCommand(),
+		c.ticketsCommand(), c.reviewCommand(), c.dreamCommand(), c.reportCommand(), c.spendingCommand(), c.auditCommand(), c.peopleCommand(),
+		c.doctorCommand(), c.backupCommand(), c.restoreCommand(), c.compactCommand(), c.exportAllCommand(), c.parkedCommand(), versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVar(&c.configFlag, "config", "", "the config `file` (or AZUBI_CONFIG)")
 	root.PersistentFlags().StringVar(&c.dataFlag, "data", "", "the data `folder` (or AZUBI_DATA)")

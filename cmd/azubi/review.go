@@ -8,10 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"azubi/adapters/llm"
+	"azubi/bot"
 	"azubi/skills/access"
 	"azubi/skills/review"
 	"azubi/storage"
+	"azubi/storage/jobs"
 )
 
 type proposalRow struct {
@@ -46,9 +47,12 @@ func (c *cli) reviewCommand() *cobra.Command {
 			return printResult(decideProposal.call(ctx, c, decision{ID: args[0], Approve: approve, Reason: strings.Join(args[1:], " ")}))
 		}
 	}
-	return group("review", "Decide proposals", jsonFlag(list, &asJSON), show,
-		c.command("approve ID", "Apply a proposal, as the admin", cobra.ExactArgs(1), decide(true)),
-		c.command("reject ID [REASON]", "Turn a proposal down, as the admin", cobra.MinimumNArgs(1), decide(false)))
+	undo := c.command("undo ID", "Take an approved proposal back as a whole", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
+		return printResult(undoProposal.call(ctx, c, args[0]))
+	})
+	return group("review", "Decide proposals and tickets", jsonFlag(list, &asJSON), show, undo,
+		c.command("approve ID", "Approve a proposal or ticket, as the admin", cobra.ExactArgs(1), decide(true)),
+		c.command("reject ID [REASON]", "Turn one down, as the admin", cobra.MinimumNArgs(1), decide(false)))
 }
 
 func proposalRows(proposals []review.Proposal) (rows []proposalRow) {
@@ -83,13 +87,35 @@ var showProposal = operation[string, string]{"review.show", func(a *app, _ conte
 	})
 }}
 
-var decideProposal = operation[decision, string]{"review.decide", func(a *app, _ context.Context, d decision) (string, error) {
-	if a.bot == nil {
-		a.assemble(llm.Config{})
+var decideProposal = operation[decision, string]{"review.decide", func(a *app, ctx context.Context, d decision) (string, error) {
+	began, err := storage.Read(a.db, jobs.Present)
+	_ = a.wake() // a missing key mustn't hold up the review
+	if err == nil {
+		_, err = a.offline().Decide(operator, d.ID, d.Approve, d.Reason)
 	}
-	p, err := a.bot.Decide(operator, d.ID, d.Approve, d.Reason)
-	if p.State == review.Withdrawn {
-		err = fmt.Errorf("%s is withdrawn, and nothing has changed: %s", p.ID, p.Decision.Reason)
+	if err == nil {
+		err = a.jobs.Drain(ctx, began, review.PlanJob, review.TrialJob, bot.GateJob)
 	}
-	return fmt.Sprintf("%s is %s.\n", p.ID, p.State), err
+	if err != nil {
+		return "", err
+	}
+	return view(a, func(tx *storage.Tx) (string, error) {
+		if ticket, err := review.GetTicket(tx, operator.Audience, d.ID); err == nil && ticket.State == review.Approved && ticket.Proposal != "" {
+			return fmt.Sprintf("%s is approved, and proposal %s would carry it out.\n", ticket.ID, ticket.Proposal), nil
+		} else if err == nil {
+			return fmt.Sprintf("%s is %s.\n", ticket.ID, ticket.State), nil
+		}
+		p, err := review.Get(tx, operator.Audience, d.ID)
+		if p.State == review.Withdrawn {
+			err = fmt.Errorf("%s is withdrawn, and nothing has changed: %s", p.ID, p.Decision.Reason)
+		}
+		return fmt.Sprintf("%s is %s.\n", p.ID, p.State), err
+	})
+}}
+
+var undoProposal = operation[string, string]{"review.undo", func(a *app, _ context.Context, id string) (string, error) {
+	return update(a, func(tx *storage.Tx) (string, error) {
+		_, err := review.Undo(tx, a.library, operator, id)
+		return id + " is undone.\n", err
+	})
 }}

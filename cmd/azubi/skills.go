@@ -16,20 +16,25 @@ import (
 func (c *cli) skillsCommand() *cobra.Command {
 	return group("skills", "Work with the library",
 		c.importCommand(), c.exportCommand(), c.listCommand(), c.showCommand(), c.searchCommand(), c.teachCommand(),
-		c.historyCommand(), c.diffCommand(), c.revertCommand(), c.mirrorCommand(),
+		c.historyCommand(), c.diffCommand(), c.revertCommand(), c.mirrorCommand(), c.testCommand(), c.markCommand(),
 		c.stateCommand("archive", "Take a skill out of use", skills.Archive),
 		c.stateCommand("restore", "Put an archived skill back to use", skills.Activate))
 }
 
 type skillRow struct {
-	ID       skills.ID    `json:"id,string"`
-	Name     string       `json:"name"`
-	Summary  string       `json:"summary"`
-	State    skills.State `json:"state"`
-	Revision int          `json:"revision"`
-	LastUsed *time.Time   `json:"last_used"`
-	Uses     int          `json:"uses"`
-	Scope    access.Scope `json:"scope"`
+	ID       skills.ID     `json:"id,string"`
+	Name     string        `json:"name"`
+	Summary  string        `json:"summary"`
+	State    skills.State  `json:"state"`
+	Revision int           `json:"revision"`
+	LastUsed *time.Time    `json:"last_used"`
+	Uses     int           `json:"uses"`
+	Scope    access.Scope  `json:"scope"`
+	Builtin  bool          `json:"builtin,omitempty"`
+	Risk     skills.Risk   `json:"risk"`
+	Locked   bool          `json:"locked"`
+	Pinned   bool          `json:"pinned"`
+	Owner    access.UserID `json:"owner"`
 }
 
 func (c *cli) listCommand() *cobra.Command {
@@ -55,6 +60,7 @@ var listSkills = operation[none, []skillRow]{"skills.list", func(a *app, _ conte
 			row := skillRow{
 				ID: entry.ID, Name: entry.Name, Summary: entry.Summary, State: entry.State,
 				Revision: entry.Revision, Uses: entry.Usage.Uses, Scope: entry.Scope,
+				Builtin: entry.Builtin, Risk: entry.Risk.Stricter(skills.Green), Locked: entry.Locked, Pinned: entry.Pinned, Owner: entry.Owner,
 			}
 			if !entry.Usage.Last.IsZero() {
 				row.LastUsed = new(a.library.Local(entry.Usage.Last))

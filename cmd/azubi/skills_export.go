@@ -30,7 +30,7 @@ func (c *cli) exportCommand() *cobra.Command {
 
 		exported := 0
 		for _, row := range rows {
-			if row.State != skills.Live || row.Scope != access.Team {
+			if row.State != skills.Live || row.Scope != access.Team || row.Builtin && row.Revision == 1 {
 				continue
 			}
 			bundle, err := exportSkill.call(ctx, c, row.ID)

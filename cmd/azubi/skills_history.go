@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -95,6 +96,8 @@ type skillEdit struct {
 	revisionName
 	Op     skills.Op `json:"op"`
 	Reason string    `json:"reason"`
+	// Marks are the words of the op Mark.
+	Marks []string `json:"marks"`
 }
 
 func (c *cli) revertCommand() *cobra.Command {
@@ -105,7 +108,7 @@ func (c *cli) revertCommand() *cobra.Command {
 			return err
 		}
 		reason = cmp.Or(reason, "Reverted to revision "+args[1])
-		return printResult(changeSkill.call(ctx, c, skillEdit{revisionName{args[0], numbers[0]}, skills.Revise, reason}))
+		return printResult(changeSkill.call(ctx, c, skillEdit{revisionName{args[0], numbers[0]}, skills.Revise, reason, nil}))
 	})
 	command.Flags().StringVar(&reason, "reason", "", "why, for the history")
 	return command
@@ -115,16 +118,31 @@ func (c *cli) stateCommand(verb, short string, op skills.Op) *cobra.Command {
 	var reason string
 	command := c.command(verb+" NAME", short, cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
 		reason = cmp.Or(reason, "By azubi skills "+verb)
-		return printResult(changeSkill.call(ctx, c, skillEdit{revisionName{Skill: args[0]}, op, reason}))
+		return printResult(changeSkill.call(ctx, c, skillEdit{revisionName{Skill: args[0]}, op, reason, nil}))
 	})
 	command.Flags().StringVar(&reason, "reason", "", "why, for the history")
 	return command
+}
+
+func (c *cli) markCommand() *cobra.Command {
+	return c.command("mark NAME MARK...", "Mark a skill green, yellow, red, locked, unlocked, pinned or unpinned", cobra.MinimumNArgs(2), func(ctx context.Context, args []string) error {
+		for _, word := range args[1:] {
+			if _, known := (skills.Marks{}).With(word); !known {
+				return usageError{fmt.Errorf("%q is no mark", word)}
+			}
+		}
+		return printResult(changeSkill.call(ctx, c, skillEdit{revisionName{Skill: args[0]}, skills.Mark, "Marked " + strings.Join(args[1:], ", "), args[1:]}))
+	})
 }
 
 var changeSkill = operation[skillEdit, string]{"skills.change", func(a *app, _ context.Context, wanted skillEdit) (outcome string, err error) {
 	err = a.db.Update(func(tx *storage.Tx) error {
 		doc, err := a.library.FindOriginal(tx, operator.Audience, wanted.Skill)
 		edit := doc.Edit(wanted.Op)
+		edit.Marks = doc.Marks
+		for _, word := range wanted.Marks {
+			edit.Marks, _ = edit.Marks.With(word)
+		}
 		if err == nil && wanted.Op == skills.Revise {
 			edit, err = a.library.Revert(tx, operator.Audience, doc.Header, wanted.Revision)
 		}

@@ -45,7 +45,7 @@ func (a *app) mirror(ctx context.Context, report func(string)) error {
 	mirror := skills.Mirror{
 		DB: a.db, Library: a.library, Folder: a.mirrorFolder(), Report: report,
 		Propose: func(tx *storage.Tx, actor access.Actor, change skills.Change) (string, error) {
-			proposal, err := review.Propose(tx, a.library, actor, review.Update, change)
+			proposal, err := review.Propose(tx, a.library, actor, review.Proposal{Kind: review.Update, Change: change})
 			return proposal.ID, err
 		},
 	}

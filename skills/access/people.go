@@ -3,6 +3,7 @@ package access
 import (
 	"cmp"
 	"crypto/rand"
+	"iter"
 	"regexp"
 	"strings"
 
@@ -50,6 +51,17 @@ func Name(tx *storage.Tx, user UserID) string {
 	known, _ := people.Get(tx, string(user))
 	_, id := user.Split()
 	return cmp.Or(known.Name, id)
+}
+
+// Everyone yields the users whom Meet has seen, with their handles.
+func Everyone(tx *storage.Tx) iter.Seq2[UserID, string] {
+	return func(yield func(UserID, string) bool) {
+		for user, known := range people.Scan(tx, "") {
+			if !yield(UserID(user), known.Handle) {
+				return
+			}
+		}
+	}
 }
 
 // WithNames replaces the handles in text by names.

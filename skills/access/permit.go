@@ -1,9 +1,12 @@
 package access
 
-import "errors"
+import (
+	"errors"
+	"slices"
+)
 
 // Role is an actor's standing. From Guest upwards, each role may do all that
-// the one before it may. The zero Role may do nothing.
+// the one before it may. The zero Role may do nothing. The numbers are stored.
 type Role int
 
 // The roles.
@@ -18,16 +21,22 @@ const (
 
 // Actor is someone who acts, and the place where they do it.
 type Actor struct {
-	ID       UserID
-	Role     Role
-	Audience Audience
+	ID       UserID   `json:"id"`
+	Role     Role     `json:"role"`
+	Audience Audience `json:"audience"`
 	// Scope is where the things that the actor says here belong.
-	Scope Scope
+	Scope Scope `json:"scope"`
 }
 
 // Itself is Azubi at work in one scope, under one of its own ids.
 func Itself(id UserID, scope Scope) Actor {
 	return Actor{ID: id, Role: Machine, Audience: Within(scope), Scope: scope}
+}
+
+// Seeing returns the actor as one who also sees a scope, for a write whose result isn't shown here.
+func (a Actor) Seeing(scope Scope) Actor {
+	a.Audience.Scopes = append(slices.Clip(a.Audience.Scopes), scope)
+	return a
 }
 
 // Action is something that needs permission. Questions store it.
@@ -39,14 +48,24 @@ const (
 	Propose Action = "propose"
 	// Vote rates a reply.
 	Vote Action = "vote"
-	// Teach adds or removes a learning or an example request.
+	// Observe writes a note that counts as unconfirmed.
+	Observe Action = "observe"
+	// Teach adds or removes a learning, a note or an example request.
 	Teach Action = "teach"
 	// Draft writes a skill that only its owner can use.
 	Draft Action = "draft"
+	// Maintain rewrites, archives, restores, pins or hands over a live skill.
+	Maintain Action = "maintain"
 	// Restructure makes or approves any other change.
 	Restructure Action = "restructure"
+	// Govern changes a policy, or a skill that is locked or red, in any scope.
+	Govern Action = "govern"
 	// Consent answers for a thing as its owner, for instance to widen its scope.
 	Consent Action = "consent"
+	// Countersign lets someone else's red tool call run.
+	Countersign Action = "countersign"
+	// Administer looks after the installation.
+	Administer Action = "administer"
 )
 
 // Target is the thing acted on.
@@ -74,17 +93,25 @@ func Permit(actor Actor, action Action, target Target) error {
 		return nil
 	case Vote:
 		return denyUnless(actor.Role >= Guest, "only people can vote")
+	case Observe:
+		return denyUnless(actor.Role != Guest, "only members can teach me")
 	case Teach:
 		return denyUnless(actor.Role >= Member, "only members can teach me")
 	case Draft:
 		return denyUnless(actor.Role >= Reviewer || actor.Role == Member && owns, "only a member can write a draft, and only their own")
-	case Restructure:
-		if target.Scope == Team {
+	case Maintain, Restructure:
+		if target.Scope == Team && (action == Restructure || !owns) {
 			return denyUnless(actor.Role >= Reviewer, "that needs a reviewer")
 		}
 		return denyUnless(actor.Role >= Member, "that needs a member")
+	case Govern:
+		return denyUnless(actor.Role >= Reviewer, "that needs a reviewer")
 	case Consent:
-		return denyUnless(actor.Role >= Member && owns, "only the member whose words these are can decide that")
+		return denyUnless(actor.Role >= Guest && owns, "only the person who asked can decide that")
+	case Countersign:
+		return denyUnless(actor.Role >= Reviewer && !owns, "that needs a reviewer other than the person who asked")
+	case Administer:
+		return denyUnless(actor.Role >= Admin, "that needs an admin")
 	}
 	return denial("unknown action")
 }

@@ -13,7 +13,14 @@ type UserID string
 const (
 	Dream  UserID = "azubi:dream"
 	Upkeep UserID = "azubi:upkeep"
+	// Auto applies the proposals that the team lets apply by themselves.
+	Auto UserID = "azubi:auto"
+	// Erased stands for everyone whose data was erased.
+	Erased UserID = "azubi:erased"
 )
+
+// IsAzubi reports whether an id is one of Azubi's own.
+func (u UserID) IsAzubi() bool { return u == Dream || u == Upkeep || u == Auto }
 
 // User builds a [UserID].
 func User(platform, id string) UserID { return UserID(platform + ":" + id) }

@@ -12,7 +12,7 @@ import (
 func Diff(steps []skills.Step) string {
 	var diff strings.Builder
 	for _, step := range steps {
-		if step.After.MergedInto == 0 {
+		if step.After.MergedInto == 0 || step.After.Kind != skills.Skill {
 			diff.WriteString(step.Diff())
 			continue
 		}

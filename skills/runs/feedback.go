@@ -1,6 +1,7 @@
 package runs
 
 import (
+	"cmp"
 	"iter"
 	"time"
 
@@ -12,11 +13,21 @@ import (
 // Kind is a kind of feedback.
 type Kind string
 
-// The votes.
+// The kinds.
 const (
 	Up   Kind = "up"
 	Down Kind = "down"
+	// Correction is one that was or may be lasting, and OneOff one that was about this reply alone.
+	Correction Kind = "correction"
+	OneOff     Kind = "one-off"
+	// Broken is a correction whose rule the skill had already.
+	Broken Kind = "broken"
+	// Noticed is what the bot found itself.
+	Noticed Kind = "noticed"
 )
+
+// Corrects reports whether a person found fault with the reply in words.
+func (k Kind) Corrects() bool { return k == Correction || k == OneOff || k == Broken }
 
 // Feedback is what someone made of a run.
 type Feedback struct {
@@ -27,6 +38,10 @@ type Feedback struct {
 	At     time.Time     `json:"at"`
 	// Skills are those that the run's reply relied on.
 	Skills []Use `json:"skills,omitempty"`
+	// Text is empty for a vote.
+	Text string `json:"text,omitempty"`
+	// SaidIn is the run whose request held a correction.
+	SaidIn ID `json:"said_in,omitempty"`
 }
 
 const feedback storage.Table[Feedback] = "runs.feedback"
@@ -60,6 +75,23 @@ func Vote(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, 
 	return nil
 }
 
+// Record stores feedback other than a vote, in place of any from the same author and message.
+func Record(tx *storage.Tx, run Run, entry Feedback) {
+	entry.Run, entry.Scope, entry.At, entry.Text = run.ID, cmp.Or(entry.Scope, run.Scope), tx.Now(), skills.Redact(entry.Text)
+	if entry.Skills == nil {
+		entry.Skills = run.Relied()
+	}
+	feedback.Put(tx, storage.Key(storage.Ordinal(run.ID), "text", string(entry.Author), storage.Ordinal(entry.SaidIn)), entry)
+}
+
+// FeedbackOn returns all feedback on a run.
+func FeedbackOn(tx *storage.Tx, run ID) (all []Feedback) {
+	for _, entry := range feedback.Scan(tx, storage.Key(storage.Ordinal(run))) {
+		all = append(all, entry)
+	}
+	return all
+}
+
 // Retract takes back the actor's vote and what it taught, if it is of this kind.
 func Retract(tx *storage.Tx, library *skills.Library, actor access.Actor, run ID, kind Kind) {
 	vote, ok := feedback.Get(tx, voteKey(run, actor.ID))
@@ -72,7 +104,8 @@ func Retract(tx *storage.Tx, library *skills.Library, actor access.Actor, run ID
 	}
 }
 
-// Forget erases a run's request, and the example requests that votes made of it. The votes stand.
+// Forget erases a run's request, the example requests that votes made of it, and
+// its words as a correction. The votes stand.
 func Forget(tx *storage.Tx, library *skills.Library, id ID) {
 	run, ok := stored.Get(tx, storage.Ordinal(id))
 	if !ok {
@@ -80,18 +113,24 @@ func Forget(tx *storage.Tx, library *skills.Library, id ID) {
 	}
 	run.Request = ""
 	Save(tx, run)
-	for _, vote := range feedback.Scan(tx, storage.Key(storage.Ordinal(id))) {
+	for _, vote := range feedback.Scan(tx, storage.Key(storage.Ordinal(id), "vote")) {
 		voter := access.Actor{ID: vote.Author, Role: access.Member, Audience: access.Audience{Operator: true}}
 		for _, use := range vote.Skills {
 			_ = library.Unteach(tx, voter, use.ID, vote.Scope, exampleKey(id, vote.Author))
 		}
 	}
+	for key, entry := range feedback.Scan(tx, storage.Key(storage.Ordinal(run.Follows), "text")) {
+		if entry.SaidIn == id {
+			entry.Text = ""
+			feedback.Put(tx, key, entry)
+		}
+	}
 }
 
-// Standing yields the feedback that the audience may see, by run.
-func Standing(tx *storage.Tx, audience access.Audience) iter.Seq[Feedback] {
+// Standing yields the feedback that the audience may see, by run, from the run with this id on.
+func Standing(tx *storage.Tx, audience access.Audience, first ID) iter.Seq[Feedback] {
 	return func(yield func(Feedback) bool) {
-		for _, entry := range feedback.Scan(tx, "") {
+		for _, entry := range feedback.ScanFrom(tx, "", storage.Ordinal(first)) {
 			if audience.Sees(entry.Scope) && !yield(entry) {
 				return
 			}

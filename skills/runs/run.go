@@ -3,6 +3,9 @@
 package runs
 
 import (
+	"iter"
+	"slices"
+	"strings"
 	"time"
 
 	"azubi/skills"
@@ -20,16 +23,28 @@ type Run struct {
 	Author  access.UserID `json:"author"`
 	Source  skills.Source `json:"source"`
 	Request string        `json:"request"`
+	// Conversation is its id, and Follows the run whose reply came last in it.
+	Conversation uint64 `json:"conversation"`
+	Follows      ID     `json:"follows,omitempty"`
+	// Files counts the attachments that came with the request.
+	Files int `json:"files,omitempty"`
 	// Reconsiders is the run whose 👎 caused this one.
 	Reconsiders ID `json:"reconsiders,omitempty"`
+	// Continues is the run whose call has been approved, and runs in this one.
+	Continues ID `json:"continues,omitempty"`
+	// Scheduled says that nobody has just typed the request.
+	Scheduled bool `json:"scheduled,omitempty"`
 
 	// Skills are the revisions that the model had before it, the best match first.
-	Skills []Use      `json:"skills,omitempty"`
-	Calls  []ToolCall `json:"calls,omitempty"`
-	Reply  string     `json:"reply,omitempty"`
+	Skills []Use `json:"skills,omitempty"`
+	// Notes are the revisions of the notes and policies that it had before it.
+	Notes []Use      `json:"notes,omitempty"`
+	Calls []ToolCall `json:"calls,omitempty"`
+	Reply string     `json:"reply,omitempty"`
 	// Failure is why the model gave no answer.
 	Failure string `json:"failure,omitempty"`
 	Tokens  Tokens `json:"tokens"`
+	Cost    Money  `json:"cost,omitempty"`
 
 	Started  time.Time `json:"started"`
 	Finished time.Time `json:"finished,omitzero"`
@@ -55,6 +70,13 @@ type ToolCall struct {
 	Tool      string `json:"tool"`
 	Arguments string `json:"arguments"`
 	Failure   string `json:"failure,omitempty"`
+	// Outage says that the failure lay with the tool's server, and not with the call.
+	Outage bool `json:"outage,omitempty"`
+	// External tools are a tool server's. Effects says that one may have changed something.
+	External bool `json:"external,omitempty"`
+	Effects  bool `json:"effects,omitempty"`
+	// ApprovedBy is who let a yellow or red call run.
+	ApprovedBy access.UserID `json:"approved_by,omitempty"`
 }
 
 const stored storage.Table[Run] = "runs"
@@ -74,6 +96,41 @@ func Get(tx *storage.Tx, audience access.Audience, id ID) (Run, bool) {
 		return run, true
 	}
 	return Run{}, false
+}
+
+// Recent yields the runs since a time that the audience may see, newest first.
+func Recent(tx *storage.Tx, audience access.Audience, since time.Time) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		for _, run := range stored.Backward(tx, "") {
+			if run.Started.Before(since) || audience.Sees(run.Scope) && !yield(run) {
+				return
+			}
+		}
+	}
+}
+
+// After yields every run after the one with this id, oldest first.
+func After(tx *storage.Tx, id ID) iter.Seq[Run] {
+	return func(yield func(Run) bool) {
+		for _, run := range stored.ScanFrom(tx, "", storage.Ordinal(id+1)) {
+			if !yield(run) {
+				return
+			}
+		}
+	}
+}
+
+// Typed reports whether a person has just written the request.
+func (r Run) Typed() bool { return r.Reconsiders == 0 && r.Continues == 0 && !r.Scheduled }
+
+// Unserved reports whether the run's request began a conversation, was more than a greeting, and found no skill.
+func (r Run) Unserved() bool {
+	return r.Typed() && r.Follows == 0 && r.Reply != "" && len(r.Relied()) == 0 && len(strings.Fields(r.Request)) >= 4
+}
+
+// HadOutage reports whether the model or a tool's server failed the run.
+func (r Run) HadOutage() bool {
+	return r.Failure != "" || slices.ContainsFunc(r.Calls, func(call ToolCall) bool { return call.Outage })
 }
 
 // Relied returns the skills that the reply rests on.

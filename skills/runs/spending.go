@@ -16,12 +16,20 @@ type Tokens struct {
 // Plus adds two counts.
 func (t Tokens) Plus(other Tokens) Tokens { return Tokens{In: t.In + other.In, Out: t.Out + other.Out} }
 
-// Spending is what the model calls with one purpose, author and scope cost on one day.
+// Money is in millionths of the currency that the prices are in.
+type Money int64
+
+// Float is the amount in whole units.
+func (m Money) Float() float64 { return float64(m) / 1e6 }
+
+// Spending is what the model calls with one purpose, author, scope and channel cost on one day.
 type Spending struct {
 	Purpose string        `json:"purpose"`
 	Model   string        `json:"model"`
 	Author  access.UserID `json:"author"`
 	Scope   access.Scope  `json:"scope"`
+	Channel access.Scope  `json:"channel,omitempty"`
+	Cost    Money         `json:"cost,omitempty"`
 	Calls   int           `json:"calls"`
 	Tokens  Tokens        `json:"tokens"`
 }
@@ -30,9 +38,10 @@ const spending storage.Table[Spending] = "runs.spending"
 
 // Spend adds model calls to the total of a day.
 func Spend(tx *storage.Tx, day time.Time, calls Spending) {
-	key := storage.Key(day.Format(time.DateOnly), calls.Purpose, calls.Model, string(calls.Author), string(calls.Scope))
+	key := storage.Key(day.Format(time.DateOnly), calls.Purpose, calls.Model, string(calls.Author), string(calls.Scope), string(calls.Channel))
 	earlier, _ := spending.Get(tx, key)
 	calls.Calls, calls.Tokens = calls.Calls+earlier.Calls, calls.Tokens.Plus(earlier.Tokens)
+	calls.Cost += earlier.Cost
 	spending.Put(tx, key, calls)
 }
 

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"maps"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -87,14 +89,17 @@ func (r *Runner) Run(ctx context.Context, after Mark) error {
 }
 
 // Drain returns once no job that was queued after the mark is running or due.
-// It may be called beside Run.
-func (r *Runner) Drain(ctx context.Context, after Mark) error {
+// With kinds, it leaves all others alone. It may be called beside Run.
+func (r *Runner) Drain(ctx context.Context, after Mark, kinds ...string) error {
+	if len(kinds) == 0 {
+		kinds = slices.Sorted(maps.Keys(r.workers))
+	}
 	for {
 		before, err := storage.Read(r.db, Present)
 		if err != nil {
 			return err
 		}
-		for kind := range r.workers {
+		for _, kind := range kinds {
 			if _, err := r.work(ctx, kind, after); err != nil {
 				return err
 			}

@@ -142,7 +142,7 @@ func TestAClockChangeNeitherDoublesNorSkipsANight(t *testing.T) {
 			require.NoError(t, err)
 			at := time.Date(2030, 1, 1, 0, 0, 0, 0, zone)
 			for day := 1; day <= 365; day++ {
-				at = schedule.next(at)
+				at = schedule.Next(at)
 				require.Equal(t, day, at.In(zone).YearDay(), "%s in %s", spec, name)
 			}
 		}

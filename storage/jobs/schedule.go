@@ -29,9 +29,9 @@ func ParseSchedule(spec string, zone *time.Location) (Schedule, error) {
 	return Schedule{spec: spec, zone: zone, cron: parsed}, nil
 }
 
-// next lets cron count in wall-clock time, disguised as UTC. Given the zone
+// Next returns the first time after the given one. It lets cron count in wall-clock time, disguised as UTC. Given the zone
 // itself, cron doubles or skips a run when the clocks change.
-func (s Schedule) next(after time.Time) time.Time {
+func (s Schedule) Next(after time.Time) time.Time {
 	wall := sameWallClock(after.In(s.zone), time.UTC)
 	for {
 		wall = s.cron.Next(wall)
@@ -62,7 +62,7 @@ func (s Schedule) advance(tx *storage.Tx, kind string) time.Time {
 		}
 		Enqueue(tx, kind, "")
 	}
-	due := s.next(tx.Now())
+	due := s.Next(tx.Now())
 	appointments.Put(tx, kind, appointment{Schedule: name, Due: due})
 	return due
 }

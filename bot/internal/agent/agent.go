@@ -3,16 +3,20 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"log/slog"
 	"slices"
+	"time"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/questions"
+	"azubi/bot/internal/servers"
 	"azubi/bot/internal/tools"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -21,27 +25,28 @@ import (
 	"azubi/storage"
 )
 
-// Purpose is that of a turn's model calls.
-const Purpose = "turn"
-
-// mostSteps is how many times the model may call tools in one turn.
-const mostSteps = 8
-
-// A result of up to shortResult bytes always gets through. Those of tools with effects are shorter.
-const shortResult = 500
-
 // ErrStopped is the cause with which a person cancels a turn's context.
 var ErrStopped = errors.New("stopped")
 
 // Agent runs turns. It relies on its caller for one at a time per conversation.
 type Agent struct {
-	DB      *storage.DB
-	Library *skills.Library
-	Model   *llm.Client
-	Tools   *tools.Box
-	Outbox  *outbox.Outbox
-	Budget  prompt.Budget
-	Log     *slog.Logger
+	DB        *storage.DB
+	Library   *skills.Library
+	Model     *llm.Client
+	Tools     *tools.Box
+	Servers   *servers.Catalog
+	Questions *questions.Desk
+	Outbox    *outbox.Outbox
+	Budget    prompt.Budget
+	// Steps and Time limit how often and for how long the model may call tools in one turn.
+	Steps int
+	Time  time.Duration
+	// Review has the channels in which a red call is put to the reviewers, in the team's Language.
+	Review   []origin.Place
+	Language wording.Language
+	// Resume queues the turn in which an approved call runs. It begins with [Agent.Continue].
+	Resume func(tx *storage.Tx, answerer origin.Origin, approved Pending)
+	Log    *slog.Logger
 }
 
 // Turn identifies a turn that has begun.
@@ -58,45 +63,59 @@ type progress struct {
 	conversation *conversation.Conversation
 	run          runs.Run
 	remarks      []string
+	stream       *outbox.Stream
 }
 
 // Complete takes a turn from wherever it stands to its reply, and calls finish
 // in the transaction that stores the reply. If ctx ends for any cause but
 // [ErrStopped], the turn stays as it is, to be completed later.
-func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, finish func(*storage.Tx)) error {
+func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, finish func(*storage.Tx, runs.Run)) error {
 	p, err := storage.Read(a.DB, func(tx *storage.Tx) *progress {
 		run, _ := runs.Get(tx, access.Audience{Operator: true}, turn.Run)
 		return &progress{from: from, conversation: conversation.Load(tx, turn.Conversation), run: run, remarks: turn.Remarks}
 	})
-	stream := a.Outbox.Stream(outbox.Post{Place: from.Place, Run: turn.Run, Conversation: turn.Conversation}, from.Event)
-	defer stream.End()
+	p.stream = a.Outbox.Stream(outbox.Post{Place: from.Place, Run: turn.Run, Conversation: turn.Conversation}, from.Event)
+	defer p.stream.End()
 	for err == nil {
-		if call, ok := p.unansweredCall(); ok {
-			err = a.update(p, func(tx *storage.Tx) { a.callTool(tx, p, call) })
+		if calls := p.unansweredCalls(); len(calls) > 0 {
+			err = a.answerCalls(ctx, p, calls)
 			continue
 		}
-		message, failure := a.ask(ctx, p, stream)
+		message, failure := a.ask(ctx, p)
 		if failure != nil && ctx.Err() != nil {
 			if failure = context.Cause(ctx); !errors.Is(failure, ErrStopped) {
 				return failure
 			}
 		}
-		if failure != nil && causeOf(failure) == llm.Blind {
-			p.remarks = append(p.remarks, from.Say(wording.ImagesUnseen))
-			err = a.update(p, func(tx *storage.Tx) { p.conversation.DropImages(tx, prompt.Unseen) })
-			continue
+		var goOn bool
+		if failure != nil || len(message.Calls) > 0 {
+			if err = a.update(p, func(tx *storage.Tx) { goOn = a.proceed(tx, p, message, failure) }); goOn || err != nil {
+				continue
+			}
 		}
-		if failure == nil && len(message.Calls) > 0 {
-			err = a.update(p, func(tx *storage.Tx) { p.append(tx, conversation.Entry{Message: message}) })
-			continue
-		}
-		stream.End()
+		p.stream.End()
 		return a.update(p, func(tx *storage.Tx) {
 			a.conclude(tx, p, message, failure)
-			finish(tx)
+			runs.Save(tx, p.run)
+			finish(tx, p.run)
 		})
 	}
 	return err
+}
+
+// proceed stores the model's calls, or removes what it couldn't take. It reports whether the turn goes on.
+func (a *Agent) proceed(tx *storage.Tx, p *progress, message llm.Message, failure error) bool {
+	switch cause := llm.CauseOf(failure); {
+	case failure == nil:
+		p.append(tx, conversation.Entry{Message: message})
+		return true
+	case cause == llm.Blind:
+		p.remarks = append(p.remarks, p.from.Say(wording.ImagesUnseen))
+		p.conversation.DropImages(tx, prompt.Unseen)
+		return true
+	default:
+		return cause == llm.TooLong && a.shrink(tx, p)
+	}
 }
 
 func (a *Agent) update(p *progress, step func(*storage.Tx)) error {
@@ -107,79 +126,53 @@ func (a *Agent) update(p *progress, step func(*storage.Tx)) error {
 	})
 }
 
-func (a *Agent) ask(ctx context.Context, p *progress, stream *outbox.Stream) (llm.Message, error) {
+func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
+	if slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Failure == prompt.Awaiting }) {
+		return llm.Message{}, errAwaiting
+	}
 	messages, err := storage.Read(a.DB, p.conversation.Prompt)
-	if err != nil {
+	if err = cmp.Or(err, a.Servers.Refresh(ctx)); err != nil {
 		return llm.Message{}, err
 	}
-	stream.Show(ctx, "")
-	mustAnswer := p.steps() >= mostSteps || p.wentInCircles() || p.conversation.Size() > a.Budget.Prompt
+	p.stream.Show(ctx, "")
+	steps := p.steps()
+	mustAnswer := steps >= a.Steps || steps > 0 && a.DB.Now().Sub(p.run.Started) > a.Time || p.wentInCircles() || p.conversation.Size() > a.Budget.Prompt
+	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
 	response, err := a.Model.Chat(ctx, llm.Request{
-		Account:   llm.Account{Purpose: Purpose, Author: string(p.run.Author), Scope: string(p.run.Scope)},
+		Account:   p.from.Account("turn"),
 		Messages:  messages,
-		Tools:     a.Tools.Describe(),
+		Tools:     append(a.Tools.Describe(!all), offered...),
 		NoCalls:   mustAnswer,
 		MaxTokens: a.Budget.ReplyTokens,
-		OnText:    func(text string) { stream.Show(ctx, prompt.Partial(text)) },
+		OnText:    func(text string) { p.stream.Show(ctx, prompt.Partial(text)) },
 	})
-	p.run.Tokens = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out})
+	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out}), p.run.Cost+runs.Money(response.Cost)
 	if err == nil && mustAnswer && len(response.Message.Calls) > 0 {
 		err = llm.Failure{Cause: wording.GoingInCircles}
 	}
 	return response.Message, err
 }
 
-func (a *Agent) callTool(tx *storage.Tx, p *progress, call llm.Call) {
-	record := runs.ToolCall{Tool: call.Tool, Arguments: call.Arguments}
-	var result tools.Result
-	var err error
-	if slices.Contains(p.run.Calls, record) {
-		err = errRepeated
-	} else {
-		result, err = a.Tools.Run(tools.Turn{Tx: tx, From: p.from, Request: p.run.Request, Conversation: p.conversation}, call)
-	}
-	if err == nil && len(result.Text) > max(shortResult, a.Budget.Prompt-p.conversation.Size()) {
-		err = errNoRoom
-	}
-	if err != nil {
-		record.Failure = err.Error()
-		result = tools.Result{Text: "Error: " + err.Error()}
-	}
-	if result.Fetched.ID != 0 {
-		use := p.use(result.Fetched)
-		if !use.Fetched {
-			a.Library.MarkUsed(tx, use.ID)
-		}
-		use.Fetched = true
-	}
-	p.run.Calls = append(p.run.Calls, record)
-	p.append(tx, conversation.Entry{Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event})
-}
-
-var (
-	errRepeated = errors.New(prompt.Repeated)
-	errNoRoom   = errors.New(prompt.NoRoom)
-)
-
 func (p *progress) append(tx *storage.Tx, entry conversation.Entry) {
 	entry.Run = p.run.ID
 	p.conversation.Append(tx, entry)
 }
 
-// unansweredCall counts results and doesn't match ids, which some servers repeat.
-func (p *progress) unansweredCall() (llm.Call, bool) {
-	results := 0
+// unansweredCalls counts results and doesn't match ids, which some servers repeat.
+func (p *progress) unansweredCalls() []llm.Call {
+	caller, results := p.caller()
+	return caller.Message.Calls[min(results, len(caller.Message.Calls)):]
+}
+
+// caller returns the last entry that is no tool result, and how many of those follow it.
+func (p *progress) caller() (_ conversation.Entry, results int) {
 	for _, entry := range slices.Backward(p.conversation.Entries) {
-		if entry.Message.Role == llm.ToolResult {
-			results++
-			continue
+		if entry.Message.Role != llm.ToolResult {
+			return entry, results
 		}
-		if results < len(entry.Message.Calls) {
-			return entry.Message.Calls[results], true
-		}
-		break
+		results++
 	}
-	return llm.Call{}, false
+	return conversation.Entry{}, results
 }
 
 func (p *progress) steps() (steps int) {

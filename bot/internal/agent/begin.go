@@ -1,15 +1,13 @@
 package agent
 
 import (
-	"cmp"
 	"slices"
-	"strings"
 
 	"azubi/adapters/llm"
+	"azubi/adapters/mcp"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
-	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
@@ -25,9 +23,34 @@ const (
 // Begin stores the start of a turn for a person's message, with the material that comes before it.
 func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry) Turn {
 	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text}}
-	message := userEntry(prompt.Message(access.Name(tx, from.Actor.ID), text))
-	message.Author, message.Event = from.Actor.ID, from.Event
-	return a.begin(tx, p, append(material, message)...)
+	for _, entry := range material {
+		if entry.File.Name != "" {
+			p.run.Files++
+		}
+	}
+	return a.begin(tx, p, append(material, p.message(tx))...)
+}
+
+// BeginScheduled is Begin for a request that has come due. It starts a conversation of its own.
+func (a *Agent) BeginScheduled(tx *storage.Tx, from origin.Origin, text string) Turn {
+	conversation.End(tx, from.Place)
+	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text, Scheduled: true}}
+	return a.begin(tx, p, userEntry(prompt.Scheduled), p.message(tx))
+}
+
+func (p *progress) message(tx *storage.Tx) conversation.Entry {
+	message := userEntry(prompt.Message(access.Name(tx, p.from.Actor.ID), p.run.Request))
+	message.Author, message.Event = p.from.Actor.ID, p.from.Event
+	return message
+}
+
+// inherit lets a run that takes up an earlier one's request count as having found the same skills.
+func (p *progress) inherit(tx *storage.Tx, library *skills.Library, earlier runs.Run) {
+	for _, use := range earlier.Skills {
+		if skill, ok := library.Header(tx, p.from.Actor.Audience, use.ID); ok && use.Recalled && skill.State != skills.Archived {
+			p.use(skill).Recalled = true
+		}
+	}
 }
 
 // Reconsider stores the start of a turn that answers an earlier run's request again.
@@ -36,11 +59,7 @@ func (a *Agent) Reconsider(tx *storage.Tx, from origin.Origin, conversationID ui
 		from: from, conversation: conversation.Load(tx, conversationID),
 		run: runs.Run{Request: earlier.Request, Reconsiders: earlier.ID},
 	}
-	for _, use := range earlier.Skills {
-		if skill, ok := a.Library.Header(tx, from.Actor.Audience, use.ID); ok && use.Recalled && skill.State != skills.Archived {
-			p.use(skill).Recalled = true
-		}
-	}
+	p.inherit(tx, a.Library, earlier)
 	if earlier.Failure != "" { // there was no answer to find fault with
 		return a.begin(tx, p, about(earlier, prompt.Retry(earlier.Request)))
 	}
@@ -66,86 +85,72 @@ func about(run runs.Run, text string) conversation.Entry {
 
 func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) Turn {
 	c, actor := p.conversation, p.from.Actor
-	p.run.Scope, p.run.Author, p.run.Source = actor.Scope, actor.ID, p.from.Source()
-	runs.Start(tx, &p.run)
-
 	// A turn that was parked can have left calls open, which servers refuse.
-	for call, open := p.unansweredCall(); open; call, open = p.unansweredCall() {
-		c.Append(tx, conversation.Entry{Run: c.Entries[len(c.Entries)-1].Run, Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: prompt.NotRun}})
+	for _, call := range p.unansweredCalls() {
+		text := prompt.NotRun
+		if c.Calling == c.Next {
+			text = mcp.ErrUnknownOutcome.Error()
+		}
+		c.Append(tx, conversation.Entry{Run: c.Entries[len(c.Entries)-1].Run, Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: text}})
 	}
-	// What another audience saw can't be told from what this one may, so none of it stays.
-	if !slices.Equal(c.Audience, actor.Audience.Scopes) {
+	charter := prompt.Charter(p.from.Settings, a.policies(tx, p))
+	if !slices.Equal(c.Audience, actor.Audience.Scopes) || c.Outsiders != p.from.WithOutsiders() {
+		// What another audience saw can't be told from what this one may, so none of it stays.
 		c.Drop(len(c.Entries))
-		c.Audience, c.LastRun, c.Files = actor.Audience.Scopes, 0, nil
-		c.Opening = prompt.Opening(tx, a.Library, actor.Audience, a.Budget)
+		c.Audience, c.Outsiders, c.LastRun, c.Files, c.Tools = actor.Audience.Scopes, p.from.WithOutsiders(), 0, nil, nil
+		c.Open(tx, charter, prompt.Opening(tx, a.Library, actor.Audience, a.Budget))
+	} else if c.Charter != charter {
+		c.Open(tx, charter, c.Opening)
 	}
-
-	wanted := append(a.recall(tx, p, recentText(slices.Concat(c.Entries, added[:len(added)-1]))), a.retire(tx, p)...)
-	// The turn needs room for its skills, and as much again for tool results.
-	room := a.Budget.Prompt - 2*a.Budget.Skills
+	p.run.Scope, p.run.Author, p.run.Source, p.run.Conversation, p.run.Follows = actor.Scope, actor.ID, p.from.Source(), c.ID, c.LastRun
+	runs.Start(tx, &p.run)
+	recent := recentText(slices.Concat(c.Entries, added[:len(added)-1]))
+	wanted := append(a.recall(tx, p, recent), a.retire(tx, p)...)
+	// The turn needs room for its skills and notes, and as much again for tool results.
+	room := a.Budget.Prompt - 2*a.Budget.Skills - a.Budget.Notes
 	for _, entry := range added {
 		room -= entry.Size()
 	}
 	if c.Size() > room {
 		wanted = append(wanted, a.shorten(tx, p, room*2/3)...)
 	}
-	a.load(tx, p, wanted)
-
+	p.choose(a.Servers.Recall(tx, p.from, p.run.Request, recent))
+	a.bring(tx, p, wanted, recent)
 	c.LastTurn = tx.Now()
 	for _, entry := range added {
 		p.append(tx, entry)
 	}
+	runs.Save(tx, p.run)
 	return Turn{Conversation: c.ID, Run: p.run.ID}
 }
 
-// recall records the skills that match in the run, and returns them.
-func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
-	audience := p.from.Actor.Audience
-	hits := a.Library.Recall(tx, audience, p.run.Request, recent)
-	unaided := hits
-	if recent != "" && len(hits) > 0 {
-		unaided = a.Library.Recall(tx, audience, p.run.Request, "")
+// shrink makes room after the model has refused a prompt as too long, and
+// reports whether it found any. Skills with their rules, and notes, enter again.
+func (a *Agent) shrink(tx *storage.Tx, p *progress) bool {
+	c := p.conversation
+	if own := slices.IndexFunc(c.Entries, func(entry conversation.Entry) bool { return entry.Run == p.run.ID }); own > 0 {
+		c.Drop(own)
+		var wanted []skills.ID
+		last, _ := runs.Get(tx, p.from.Actor.Audience, c.LastRun)
+		for _, use := range slices.Concat(p.run.Skills, last.Skills) {
+			if use.Matched || use.Fetched || use.Relied {
+				wanted = append(wanted, use.ID)
+			}
+		}
+		a.bring(tx, p, wanted, "")
+		c.Append(tx)
+		return true
 	}
-	for _, hit := range hits {
-		matched = append(matched, hit.ID)
-		use := p.use(hit.Header)
-		use.Matched = true
-		use.Recalled = use.Recalled || slices.ContainsFunc(unaided, func(other skills.Hit) bool { return other.ID == hit.ID })
-	}
-	return matched
-}
-
-func recentText(entries []conversation.Entry) string {
-	var recent []string
-	for _, entry := range slices.Backward(entries) {
-		if entry.Event != "" && entry.Message.Role == llm.User && len(recent) < recentMessages {
-			recent = append(recent, entry.File.Name+" "+wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
-		}
-	}
-	return strings.Join(recent, "\n")
-}
-
-// retire removes skill texts that no longer hold, and returns the skills that
-// have to enter again. A text that has only gained rules stays, so that the
-// prompt keeps growing at its end.
-func (a *Agent) retire(tx *storage.Tx, p *progress) (changed []skills.ID) {
-	audience := p.from.Actor.Audience
-	for i, entry := range p.conversation.Entries {
-		if entry.Skill.ID == 0 {
-			continue
-		}
-		now, visible := a.Library.Header(tx, audience, entry.Skill.ID)
-		if visible && now.Revision == entry.Skill.Revision {
-			continue
-		}
-		if visible {
-			changed = append(changed, cmp.Or(now.MergedInto, now.ID))
-		}
-		if step, err := a.Library.Compare(tx, audience, now, entry.Skill.Revision, 0); err != nil || !step.OnlyAddsRules() {
-			p.conversation.Blank(tx, i, prompt.Outdated)
+	largest := -1
+	for i, entry := range c.Entries {
+		if entry.Message.Role == llm.ToolResult && entry.Skill.ID == 0 && entry.Size() > shortResult && (largest < 0 || entry.Size() > c.Entries[largest].Size()) {
+			largest = i
 		}
 	}
-	return changed
+	if largest >= 0 {
+		c.Blank(tx, largest, prompt.TooLarge)
+	}
+	return largest >= 0
 }
 
 // shorten drops the oldest turns until the prompt has at most size bytes. It
@@ -165,38 +170,4 @@ func (*Agent) shorten(tx *storage.Tx, p *progress, size int) (relied []skills.ID
 		relied = append(relied, use.ID)
 	}
 	return relied
-}
-
-// load brings in the wanted skills that the model hasn't seen at their latest
-// revision, and records all that it then has before it.
-func (a *Agent) load(tx *storage.Tx, p *progress, wanted []skills.ID) {
-	audience := p.from.Actor.Audience
-	var missing []skills.Document
-	for _, id := range wanted {
-		skill, ok := a.Library.Header(tx, audience, id)
-		loaded, _ := p.conversation.Loaded(id)
-		if ok && skill.State != skills.Archived && loaded.Revision != skill.Revision &&
-			!slices.ContainsFunc(missing, func(other skills.Document) bool { return other.ID == id }) {
-			doc, _ := a.Library.Get(tx, audience, id)
-			missing = append(missing, doc)
-		}
-	}
-	left := a.Budget.Skills
-	for i, doc := range missing {
-		share := prompt.Share(left, len(missing)-1-i)
-		text, whole := prompt.Skill(doc, p.run.Request, share)
-		left -= min(share, prompt.Cost(text))
-		if _, seen := p.conversation.Loaded(doc.ID); seen {
-			text = prompt.Changed(doc.Name) + text
-		}
-		entry := userEntry(text)
-		entry.Skill = conversation.Loaded{ID: doc.ID, Revision: doc.Revision, Whole: whole}
-		p.append(tx, entry)
-	}
-	for _, entry := range p.conversation.Entries {
-		if skill, ok := a.Library.Header(tx, audience, entry.Skill.ID); ok {
-			p.use(skill)
-		}
-	}
-	runs.Save(tx, p.run)
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"errors"
 	"path"
 	"slices"
@@ -8,10 +9,12 @@ import (
 
 	"azubi/adapters"
 	"azubi/adapters/llm"
+	"azubi/bot/internal/commands"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
+	"azubi/skills"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
@@ -24,6 +27,9 @@ const fallbackLength = 2500
 func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failure error) {
 	p.run.Finished = tx.Now()
 	answer, named := prompt.SplitAnswer(message.Text)
+	if errors.Is(failure, errAwaiting) {
+		message, answer, failure = llm.Message{Role: llm.Assistant, Text: prompt.Asked}, p.from.Say(wording.NeedsApproval), nil
+	}
 	if failure == nil && answer == "" {
 		failure = llm.Failure{Cause: llm.Malformed}
 	}
@@ -31,7 +37,7 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		p.markRelied(tx, named)
 		p.append(tx, conversation.Entry{Message: message})
 	} else {
-		cause := causeOf(failure)
+		cause := cmp.Or(llm.CauseOf(failure), llm.Cause(failure.Error()))
 		p.run.Failure = string(cause)
 		if entries := p.conversation.Entries; entries[len(entries)-1].Message.Role == llm.ToolResult {
 			// Some chat templates refuse a person's message right after a tool result.
@@ -41,7 +47,7 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 			return
 		}
 		if cause != llm.NotConfigured {
-			a.Log.Warn("the model gave no answer", "run", p.run.ID, "error", failure)
+			a.Log.Warn("the model gave no answer", "run", p.run.ID, "error", llm.ForLog(failure))
 		}
 		answer = a.fallback(tx, p, cause)
 	}
@@ -52,6 +58,7 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 			a.Library.MarkUsed(tx, use.ID)
 		}
 	}
+	runs.Tally(tx, a.Library.Local(tx.Now()), p.run)
 	p.conversation.LastRun = p.run.ID
 	p.conversation.Append(tx)
 	a.Outbox.Add(tx,
@@ -59,19 +66,12 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		adapters.Reply{Kind: adapters.Answer, Event: p.from.Event, Text: answer, Skills: runs.Names(p.run.Relied()), Remark: strings.Join(p.remarks, " · ")})
 }
 
-func causeOf(err error) llm.Cause {
-	if failure, ok := errors.AsType[llm.Failure](err); ok {
-		return failure.Cause
-	}
-	return llm.Cause(err.Error())
-}
-
 // markRelied goes by the model's word. If it gave none, that takes the skills
 // that it fetched, or else the best match, or else those of the answer before.
 func (p *progress) markRelied(tx *storage.Tx, named []string) {
 	mark := func(relied func(runs.Use) bool) bool {
 		for i, use := range p.run.Skills {
-			p.run.Skills[i].Relied = relied(use)
+			p.run.Skills[i].Relied = relied(use) && use.Name != skills.HouseRules // those hold anyway, and would crowd every footer
 		}
 		return len(p.run.Relied()) > 0
 	}
@@ -123,11 +123,23 @@ func (a *Agent) fallback(tx *storage.Tx, p *progress, cause llm.Cause) string {
 			parts = append(parts, p.from.Say(wording.MoreOfSkill, doc.Name))
 		}
 	}
+	if len(others) > 0 {
+		parts = append(parts, p.from.Say(wording.AlsoMatching), strings.Join(others, "\n"))
+	}
+	var notes []string
+	for _, use := range p.run.Notes {
+		if note, ok := a.Library.Get(tx, p.from.Actor.Audience, use.ID); ok && note.Kind == skills.Note {
+			notes = append(notes, commands.NoteLine(a.Library, p.from, note))
+		}
+	}
+	if len(notes) > 0 {
+		parts = append(parts, p.from.Say(wording.MatchingNotes), strings.Join(notes, "\n"))
+	}
 	if len(parts) == 1 {
 		parts = append(parts, p.from.Say(wording.NoMatch))
 	}
-	if len(others) > 0 {
-		parts = append(parts, p.from.Say(wording.AlsoMatching), strings.Join(others, "\n"))
+	if house, _ := a.Library.Get(tx, p.from.Actor.Audience, skills.Shipped(tx, skills.HouseRules).ID); len(house.Learnings) > 0 {
+		parts = append(parts, p.from.Say(wording.HouseRules), wording.List(house.Rules()))
 	}
 	return wording.Paragraphs(parts...)
 }

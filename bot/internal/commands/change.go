@@ -1,11 +1,16 @@
 package commands
 
 import (
+	"errors"
+	"slices"
 	"strings"
 
+	"azubi/bot/internal/learning"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
+	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/runs"
 )
 
 func (c call) learn() (string, error) {
@@ -17,10 +22,78 @@ func (c call) learn() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return c.Editor.Learn(c.tx, c.from, doc.Header, rule)
+	lesson := learning.Lesson{Skill: doc.ID, Rule: rule, Reason: c.from.Say(wording.ReasonLearn)}
+	last := c.lastRun()
+	if slices.ContainsFunc(last.Relied(), func(use runs.Use) bool { return use.ID == doc.ID && use.Recalled }) {
+		lesson.Check.Request, lesson.Check.Asker = last.Request, last.Author
+	}
+	text, err := c.Editor.Learn(c.tx, c.from, lesson)
+	if err == nil && last.ID != 0 {
+		runs.Record(c.tx, last, runs.Feedback{Kind: runs.Correction, Scope: c.from.Actor.Scope, Author: c.from.Actor.ID, Text: strings.TrimSpace(rule)})
+	}
+	return text, err
 }
 
-func (c call) undo() (string, error) { return c.Editor.Undo(c.tx, c.from) }
+func (c call) teach() (string, error) {
+	name, text, _ := strings.Cut(c.args, ":")
+	if skills.Slug(name) == "" || strings.TrimSpace(text) == "" {
+		return "", errUsage
+	}
+	edit := skills.Edit{Op: skills.Create, State: skills.Draft, Name: skills.Slug(name)}
+	if own, err := c.original(edit.Name); err == nil && own.Unpublished && own.Name == edit.Name {
+		edit = own.Edit(skills.Revise)
+	}
+	edit.Content = skills.ContentOf(strings.TrimSpace(text))
+	return c.Gate.Draft(c.tx, c.from, c.from.Say(wording.ReasonTeach), edit)
+}
+
+func (c call) test() (string, error) {
+	doc, err := c.original(c.args)
+	if err == nil && doc.State != skills.Draft {
+		err = errors.New(wording.OnlyDraftsAreTested)
+	}
+	if err != nil {
+		return "", err
+	}
+	return c.Gate.Start(c.tx, c.from, doc.Header), nil
+}
+
+// share offers a private skill to the team, as a copy.
+func (c call) share() (string, error) {
+	doc, err := c.original(c.args)
+	if err != nil {
+		return "", err
+	}
+	if doc.Scope == access.Team {
+		return "", skills.ErrUnchanged
+	}
+	if err := access.Permit(c.from.Actor, access.Consent, access.Target{Scope: doc.Scope, Owner: doc.Owner}); err != nil {
+		return "", err
+	}
+	edit := skills.Edit{Op: skills.Create, Name: doc.Name, Content: doc.Content()}
+	return "", c.Editor.AskToShare(c.tx, c.from, review.Create, c.from.Change(c.from.Say(wording.ReasonShare), edit))
+}
+
+func (c call) mark() (string, error) {
+	words := strings.Fields(c.args)
+	doc, err := c.original(strings.Join(words[:len(words)-1], " "))
+	edit := doc.Edit(skills.Mark)
+	var known bool
+	if edit.Marks, known = doc.With(strings.ToLower(words[len(words)-1])); !known || len(words) < 2 {
+		return "", errUsage
+	} else if err != nil {
+		return "", err
+	}
+	return c.make(review.Update, c.from.Say(wording.ReasonMark, words[len(words)-1]), edit)
+}
+
+func (c call) undo() (string, error) {
+	if c.args == "" {
+		return c.Editor.Undo(c.tx, c.from)
+	}
+	_, err := review.Undo(c.tx, c.Library, c.from.Actor, bare(c.args))
+	return c.from.Say(wording.Undone, wording.Text(bare(c.args))), err
+}
 
 func (c call) unlearn() (string, error) {
 	id := strings.ToLower(bare(c.args))
@@ -56,7 +129,11 @@ func (c call) restore() (string, error) {
 }
 
 func (c call) publish() (string, error) {
-	return c.setState(review.Activate, skills.Activate, c.from.Say(wording.ReasonPublish))
+	doc, err := c.original(c.args)
+	if err != nil {
+		return "", err
+	}
+	return c.Gate.Publish(c.tx, c.from, doc.Header)
 }
 
 func (c call) setState(kind review.Kind, op skills.Op, reason string) (string, error) {

@@ -5,14 +5,19 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"azubi/adapters"
 	"azubi/bot/internal/cards"
 	"azubi/bot/internal/channels"
 	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/gate"
 	"azubi/bot/internal/learning"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/outbox"
+	"azubi/bot/internal/questions"
+	"azubi/bot/internal/tickets"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -24,11 +29,15 @@ const Stop = "stop"
 
 // Set is all commands, with what they work on.
 type Set struct {
-	Library *skills.Library
-	Editor  *learning.Editor
-	Board   *cards.Board
-	Scopes  *channels.Scopes
-	// DreamJob is the kind of job that !dream queues.
+	Library   *skills.Library
+	Editor    *learning.Editor
+	Board     *cards.Board
+	Scopes    *channels.Scopes
+	Gate      *gate.Gate
+	Tickets   *tickets.Office
+	Questions *questions.Desk
+	Outbox    *outbox.Outbox
+	// DreamJob is the kind of job that !dream queues, with the key "now".
 	DreamJob string
 	// Stop cancels the turns in a place, and reports whether there were any.
 	Stop func(*storage.Tx, origin.Origin) bool
@@ -44,31 +53,73 @@ type call struct {
 type command struct {
 	name, args, help string
 	run              func(call) (string, error)
+	manner           manner
 }
 
-func all() []command {
-	return []command{
-		{"learn", "NAME: RULE", wording.HelpLearn, call.learn},
-		{"undo", "", wording.HelpUndo, call.undo},
-		{"unlearn", "ID", wording.HelpUnlearn, call.unlearn},
-		{"why", "", wording.HelpWhy, call.why},
-		{"skills", "[WORDS]", wording.HelpSkills, call.skills},
-		{"skill", "NAME", wording.HelpSkill, call.skill},
-		{"history", "NAME", wording.HelpHistory, call.history},
-		{"diff", "NAME [FROM [TO]]", wording.HelpDiff, call.diff},
-		{"revert", "NAME REVISION", wording.HelpRevert, call.revert},
-		{"archive", "NAME", wording.HelpArchive, call.archive},
-		{"restore", "NAME", wording.HelpRestore, call.restore},
-		{"publish", "NAME", wording.HelpPublish, call.publish},
-		{"review", "[ID]", wording.HelpReview, call.review},
-		{"approve", "ID", wording.HelpApprove, call.approve},
-		{"reject", "ID [REASON]", wording.HelpReject, call.reject},
-		{"dream", "", wording.HelpDream, call.dream},
-		{"scope", "[team|here]", wording.HelpScope, call.scope},
-		{Stop, "", wording.HelpStop, call.stop},
-		{"new", "", wording.HelpNew, call.startAfresh},
-		{"help", "", wording.HelpHelp, call.help},
-	}
+// A manner says how a command may be run, and where its result goes.
+type manner int
+
+const (
+	// changes needs the person's yes if the model asks for it.
+	changes manner = iota
+	// reads shows what outsiders may read anyway, and discloses what they may not.
+	reads
+	discloses
+	// typed is never the model's to ask for.
+	typed
+)
+
+type group struct {
+	title    string
+	commands []command
+}
+
+func groups() []group {
+	return []group{{wording.GroupLearning, []command{
+		{"learn", "NAME: RULE", wording.HelpLearn, call.learn, changes},
+		{"undo", "[PROPOSAL]", wording.HelpUndo, call.undo, changes},
+		{"unlearn", "ID", wording.HelpUnlearn, call.unlearn, changes},
+		{"why", "[RUN]", wording.HelpWhy, call.why, discloses},
+		{"feedback", "TEXT", wording.HelpFeedback, call.feedback, changes},
+		{"tickets", "[ID]", wording.HelpTickets, call.tickets, discloses},
+		{"report", "", wording.HelpReport, call.report, discloses},
+	}}, {wording.GroupSkills, []command{
+		{"skills", "[WORDS]", wording.HelpSkills, call.skills, reads},
+		{"skill", "NAME", wording.HelpSkill, call.skill, reads},
+		{"teach", "NAME: TEXT", wording.HelpTeach, call.teach, changes},
+		{"test", "NAME", wording.HelpTest, call.test, changes},
+		{"publish", "NAME", wording.HelpPublish, call.publish, typed},
+		{"share", "NAME", wording.HelpShare, call.share, changes},
+		{"history", "NAME", wording.HelpHistory, call.history, reads},
+		{"diff", "NAME [FROM [TO]]", wording.HelpDiff, call.diff, reads},
+		{"revert", "NAME REVISION", wording.HelpRevert, call.revert, changes},
+		{"archive", "NAME", wording.HelpArchive, call.archive, changes},
+		{"restore", "NAME", wording.HelpRestore, call.restore, changes},
+		{"mark", "NAME green|yellow|red|locked|unlocked|pinned|unpinned", wording.HelpMark, call.mark, changes},
+	}}, {wording.GroupNotes, []command{
+		{"remember", "TEXT", wording.HelpRemember, call.remember, changes},
+		{"notes", "[WORDS]", wording.HelpNotes, call.notes, discloses},
+		{"confirm", "ID", wording.HelpConfirm, call.confirm, typed},
+		{"forget", "ID", wording.HelpForget, call.forget, changes},
+		{"alias", "SUBJECT: NAME", wording.HelpAlias, call.alias, changes},
+		{"unalias", "NAME", wording.HelpUnalias, call.unalias, changes},
+		{"bind", "[SUBJECT|none]", wording.HelpBind, call.bind, changes},
+	}}, {wording.GroupReview, []command{
+		{"review", "[ID]", wording.HelpReview, call.review, discloses},
+		{"approve", "ID", wording.HelpApprove, call.approve, typed},
+		{"reject", "ID [REASON]", wording.HelpReject, call.reject, typed},
+		{"policy", "TEXT", wording.HelpPolicy, call.policy, changes},
+		{"policies", "", wording.HelpPolicies, call.policies, discloses},
+		{"dream", "", wording.HelpDream, call.dream, changes},
+	}}, {wording.GroupHere, []command{
+		{"schedule", "CRON [ZONE]: REQUEST", wording.HelpSchedule, call.schedule, changes},
+		{"schedules", "", wording.HelpSchedules, call.schedules, discloses},
+		{"unschedule", "ID", wording.HelpUnschedule, call.unschedule, changes},
+		{"scope", "[team|here]", wording.HelpScope, call.scope, typed},
+		{Stop, "", wording.HelpStop, call.stop, typed},
+		{"new", "", wording.HelpNew, call.startAfresh, typed},
+		{"help", "", wording.HelpHelp, call.help, reads},
+	}}}
 }
 
 func (c command) usage() string { return strings.TrimSpace("!" + c.name + " " + c.args) }
@@ -91,9 +142,9 @@ func Known(name string) bool {
 }
 
 func find(name string) (command, bool) {
-	for _, c := range all() {
-		if c.name == name {
-			return c, true
+	for _, g := range groups() {
+		if i := slices.IndexFunc(g.commands, func(c command) bool { return c.name == name }); i >= 0 {
+			return g.commands[i], true
 		}
 	}
 	return command{}, false
@@ -107,27 +158,47 @@ func (s *Set) Run(tx *storage.Tx, from origin.Origin, name, args string) string 
 	if !ok {
 		return from.Say(wording.UnknownCommand, wording.Code("!"+wording.Clip(name, 40)))
 	}
+	if c.manner != discloses || !from.Exposed() {
+		text, _ := s.run(tx, from, c, args)
+		return text
+	}
+	if from.Actor.Role < access.Member {
+		return from.Say(wording.NoTeamSkills)
+	}
+	aside := from
+	aside.Actor = from.Aside().Actor
+	text, _ := s.run(tx, aside, c, args)
+	s.Outbox.Notify(tx, from.Aside(), text)
+	return from.Say(wording.SentAside)
+}
+
+// run returns what to say, whether the command worked or not.
+func (s *Set) run(tx *storage.Tx, from origin.Origin, c command, args string) (_ string, worked bool) {
 	text, err := "", errUsage
 	if required := c.args != "" && c.args[0] != '['; args != "" || !required {
 		text, err = c.run(call{Set: s, tx: tx, from: from, args: args})
 	}
 	switch {
 	case errors.Is(err, errUsage):
-		return from.Say(wording.Usage, c.usage())
+		return from.Say(wording.Usage, c.usage()), false
 	case errors.Is(err, skills.ErrNotFound) && !from.Actor.Audience.Sees(access.Team):
-		return from.Say(wording.NoTeamSkills)
+		return from.Say(wording.NoTeamSkills), false
 	case err != nil:
-		return from.Refuse(err)
+		return from.Refuse(err), false
 	}
-	return text
+	return text, true
 }
 
 func (c call) help() (string, error) {
-	var lines []string
-	for _, listed := range all() {
-		lines = append(lines, fmt.Sprintf("- `%s` %s", listed.usage(), c.from.Word(listed.help)))
+	parts := []string{c.from.Say(wording.HelpOpening)}
+	for _, g := range groups() {
+		lines := []string{c.from.Word(g.title)}
+		for _, listed := range g.commands {
+			lines = append(lines, fmt.Sprintf("- `%s` %s", listed.usage(), c.from.Word(listed.help)))
+		}
+		parts = append(parts, strings.Join(lines, "\n"))
 	}
-	return wording.Paragraphs(c.from.Say(wording.HelpOpening), strings.Join(lines, "\n")), nil
+	return wording.Paragraphs(parts...), nil
 }
 
 func (c call) stop() (string, error) {

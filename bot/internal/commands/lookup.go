@@ -53,12 +53,27 @@ func (c call) skill() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
+	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State) + c.marks(doc.Header)
 	block, omitted := c.block("markdown", doc.Markdown(), "show", doc.Name)
 	if !omitted {
 		return wording.Paragraphs(title, block), nil
 	}
 	return wording.Paragraphs(title, block, c.rules(doc)), nil
+}
+
+func (c call) marks(skill skills.Header) (text string) {
+	if !skill.Owner.IsAzubi() {
+		text = c.from.Say(wording.SkillOwner, c.name(skill.Owner))
+	}
+	for _, mark := range []struct {
+		set  bool
+		word string
+	}{{skill.Risk != "", string(skill.Risk)}, {skill.Locked, "locked"}, {skill.Pinned, "pinned"}} {
+		if mark.set {
+			text += ", " + c.from.Word(mark.word)
+		}
+	}
+	return text
 }
 
 // block quotes text, and says which subcommand prints what didn't fit.
@@ -86,7 +101,7 @@ func (c call) history() (string, error) {
 	if older > 0 {
 		more = c.from.Say(wording.OlderRevisions, older)
 	}
-	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Name), doc.Revision, doc.State)
+	title := c.from.Say(wording.SkillTitle, wording.Code(doc.Ref()), doc.Revision, doc.State)
 	return wording.Paragraphs(title, strings.Join(lines, "\n"), more), nil
 }
 
@@ -105,11 +120,21 @@ func (c call) diff() (string, error) {
 	return block, nil
 }
 
-func (c call) why() (string, error) {
-	audience := c.from.Actor.Audience
-	var run runs.Run
+// lastRun is the one whose reply came last here. It may be zero.
+func (c call) lastRun() (run runs.Run) {
 	if here, ok := conversation.In(c.tx, c.from.Place); ok {
-		run, _ = runs.Get(c.tx, audience, here.LastRun)
+		run, _ = runs.Get(c.tx, c.from.Actor.Audience, here.LastRun)
+	}
+	return run
+}
+
+func (c call) why() (string, error) {
+	audience, run := c.from.Actor.Audience, c.lastRun()
+	if c.args != "" {
+		id, _ := strconv.ParseUint(bare(c.args), 10, 64)
+		if run, _ = runs.Get(c.tx, audience, runs.ID(id)); run.ID == 0 {
+			return c.from.Say(wording.NoSuchRun), nil
+		}
 	}
 	if run.ID == 0 {
 		return c.from.Say(wording.NoAnswerYet), nil
@@ -123,6 +148,20 @@ func (c call) why() (string, error) {
 	if len(parts) == 0 {
 		parts = append(parts, c.from.Say(wording.WhyNoSkill))
 	}
+	for _, use := range run.Skills {
+		if revision, err := c.Library.Revision(c.tx, audience, use.ID, use.Revision); err == nil && use.Name == skills.HouseRules {
+			parts = append(parts, c.from.Say(wording.WhyHouseRules, use.Revision), c.rules(revision.Document))
+		}
+	}
+	var known []string
+	for _, use := range run.Notes {
+		if revision, err := c.Library.Revision(c.tx, audience, use.ID, use.Revision); err == nil {
+			known = append(known, NoteLine(c.Library, c.from, revision.Document)+" — "+c.name(revision.Document.Owner))
+		}
+	}
+	if len(known) > 0 {
+		parts = append(parts, c.from.Say(wording.WhyNotes), strings.Join(known, "\n"))
+	}
 	var called []string
 	for _, call := range run.Calls {
 		called = append(called, call.Tool)
@@ -133,7 +172,7 @@ func (c call) why() (string, error) {
 	if run.Failure != "" {
 		parts = append(parts, c.from.Say(wording.WhyFailure, wording.Text(c.from.Word(run.Failure))))
 	}
-	return wording.Paragraphs(parts...), nil
+	return wording.Paragraphs(append(parts, c.from.Say(wording.WhyRun, run.ID, run.Tokens.In+run.Tokens.Out))...), nil
 }
 
 func (c call) rules(doc skills.Document) string {
@@ -145,7 +184,11 @@ func (c call) rules(doc skills.Document) string {
 }
 
 func (c call) original(name string) (skills.Document, error) {
-	return c.Library.FindOriginal(c.tx, c.from.Actor.Audience, bare(name))
+	doc, err := c.Library.FindOriginal(c.tx, c.from.Actor.Audience, bare(name))
+	if note, missing := c.Library.FindNote(c.tx, c.from.Actor.Audience, bare(name)); err != nil && missing == nil && note.Kind == skills.Note && !c.from.Exposed() {
+		return note, nil
+	}
+	return doc, err
 }
 
 func (c call) name(user access.UserID) string { return wording.Text(access.Name(c.tx, user)) }

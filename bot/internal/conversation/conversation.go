@@ -20,14 +20,22 @@ const directChatLull = 4 * time.Hour
 
 // Conversation is a thread, or the running exchange in a direct chat.
 type Conversation struct {
-	ID       uint64        `json:"id"`
-	Platform string        `json:"platform"`
-	Scope    access.Scope  `json:"scope"`
-	Author   access.UserID `json:"author"`
+	ID       uint64 `json:"id"`
+	Platform string `json:"platform"`
+	// Place is its key.
+	Place  string        `json:"place"`
+	Scope  access.Scope  `json:"scope"`
+	Author access.UserID `json:"author"`
 	// Audience is what everyone who reads the conversation may see.
-	Audience []access.Scope `json:"audience"`
-	// Opening is the system message. It doesn't change, so that providers can cache it.
-	Opening string `json:"opening"`
+	Audience  []access.Scope `json:"audience"`
+	Outsiders bool           `json:"outsiders,omitempty"`
+	// Charter and Opening make the system message. It stays as it is, so that providers can cache it.
+	Charter string `json:"-"`
+	Opening string `json:"-"`
+	// Tools are the tool servers' tools that were chosen for it, oldest first.
+	Tools []string `json:"tools,omitempty"`
+	// Calling is the number of the entry that a call with effects, which has begun, will answer.
+	Calling int `json:"calling,omitempty"`
 	// First is the number of the first entry that the model still gets.
 	First int `json:"first"`
 	Next  int `json:"next"`
@@ -51,15 +59,26 @@ type Entry struct {
 	// what a person said to the bot, and not for what it overheard or was handed.
 	Event  string        `json:"event,omitempty"`
 	Author access.UserID `json:"author,omitempty"`
+	// Speaker is whose words or file it was otherwise.
+	Speaker access.UserID `json:"speaker,omitempty"`
 	// About is the earlier run that the entry quotes.
 	About runs.ID `json:"about,omitempty"`
 	// File is set if the entry presents an attachment.
 	File File `json:"file,omitzero"`
-	// Skill is set if the entry holds that skill.
+	// Skill or Note is set if the entry holds one.
 	Skill Loaded `json:"skill,omitzero"`
+	Note  Loaded `json:"note,omitzero"`
+	// Approval is set if the entry's call has one.
+	Approval Approval `json:"approval,omitzero"`
 }
 
-// Loaded is a skill's revision in a prompt.
+// Approval is a person's yes to a call under a light.
+type Approval struct {
+	By    access.UserID `json:"by"`
+	Light skills.Risk   `json:"light"`
+}
+
+// Loaded is a document's revision in a prompt.
 type Loaded struct {
 	ID       skills.ID `json:"id"`
 	Revision int       `json:"revision"`
@@ -71,6 +90,8 @@ const (
 	stored  storage.Table[Conversation] = "conversations"
 	entries storage.Table[Entry]        = "conversations.entries" // by conversation and number
 	current storage.Table[uint64]       = "conversations.current" // by place
+	// openings are apart from the conversations, which are written at every step.
+	openings storage.Table[[2]string] = "conversations.openings"
 )
 
 // In returns the latest conversation in a place.
@@ -93,7 +114,7 @@ func Join(tx *storage.Tx, from origin.Origin) *Conversation {
 	if c, ok := Ongoing(tx, from.Place); ok {
 		return c
 	}
-	c := &Conversation{ID: stored.NextID(tx), Platform: from.Platform, Scope: from.Actor.Scope, Author: from.Actor.ID}
+	c := &Conversation{ID: stored.NextID(tx), Platform: from.Platform, Place: from.Key(), Scope: from.Actor.Scope, Author: from.Actor.ID}
 	current.Put(tx, from.Key(), c.ID)
 	return c
 }
@@ -101,13 +122,25 @@ func Join(tx *storage.Tx, from origin.Origin) *Conversation {
 // End makes the next message in a place start a new conversation.
 func End(tx *storage.Tx, place origin.Place) { current.Delete(tx, place.Key()) }
 
+// Exists reports whether a conversation is still kept.
+func Exists(tx *storage.Tx, id uint64) bool { return stored.Has(tx, storage.Ordinal(id)) }
+
 // Load returns a conversation by its id.
 func Load(tx *storage.Tx, id uint64) *Conversation {
 	c, _ := stored.Get(tx, storage.Ordinal(id))
+	c.ID = id // even if it has been erased meanwhile
+	opening, _ := openings.Get(tx, storage.Ordinal(id))
+	c.Charter, c.Opening = opening[0], opening[1]
 	for _, entry := range entries.ScanFrom(tx, storage.Key(storage.Ordinal(id)), c.entryKey(c.First)) {
 		c.Entries = append(c.Entries, entry)
 	}
 	return &c
+}
+
+// Open sets the system message.
+func (c *Conversation) Open(tx *storage.Tx, charter, opening string) {
+	c.Charter, c.Opening = charter, opening
+	openings.Put(tx, storage.Ordinal(c.ID), [2]string{charter, opening})
 }
 
 // Append stores entries at the end, and the conversation's fields with them.
@@ -133,7 +166,7 @@ func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 // its place, so it gets the stand-in for its text.
 func (c *Conversation) Blank(tx *storage.Tx, index int, standIn string) {
 	entry := &c.Entries[index]
-	entry.Skill, entry.Message.Text = Loaded{}, ""
+	entry.Skill, entry.Note, entry.Message.Text = Loaded{}, Loaded{}, ""
 	if entry.Message.Role == llm.ToolResult {
 		entry.Message.Text = standIn
 	}
@@ -158,7 +191,7 @@ func (c *Conversation) Loaded(id skills.ID) (Loaded, bool) {
 
 // Size is the prompt's length in bytes.
 func (c *Conversation) Size() int {
-	size := len(c.Opening)
+	size := len(c.Charter) + len(c.Opening)
 	for _, entry := range c.Entries {
 		size += entry.Size()
 	}
@@ -174,13 +207,16 @@ func (e Entry) Size() int {
 	for _, call := range e.Message.Calls {
 		size += len(call.Arguments)
 	}
+	for _, echoed := range e.Message.Echo.Fields {
+		size += len(echoed)
+	}
 	return size
 }
 
 // Prompt returns the messages for the model. Neighbouring user messages become
 // one, since many chat templates insist that the roles alternate.
 func (c *Conversation) Prompt(tx *storage.Tx) []llm.Message {
-	messages := []llm.Message{{Role: llm.System, Text: c.Opening}}
+	messages := []llm.Message{{Role: llm.System, Text: c.Charter + c.Opening}}
 	for _, entry := range c.Entries {
 		message, last := entry.Message, &messages[len(messages)-1]
 		if data := contents.Get(tx, entry.File.Key); entry.File.Image && data != nil {

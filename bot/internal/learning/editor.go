@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/questions"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -20,38 +21,21 @@ import (
 type Editor struct {
 	library   *skills.Library
 	questions *questions.Desk
+	outbox    *outbox.Outbox
 }
 
 // NewEditor returns an editor that asks its questions at the desk.
-func NewEditor(library *skills.Library, desk *questions.Desk) *Editor {
-	e := &Editor{library: library, questions: desk}
+func NewEditor(library *skills.Library, desk *questions.Desk, out *outbox.Outbox) *Editor {
+	e := &Editor{library: library, questions: desk, outbox: out}
 	desk.Handle(shareQuestion, questions.Handler{Answered: e.shareAnswered})
+	desk.Handle(ruleQuestion, questions.Handler{Answered: e.ruleAnswered})
 	return e
 }
 
 // undoable lists, by place, the changes that were made there, oldest first.
 const undoable storage.Table[[]uint64] = "learning.undoable"
 
-// Learn adds a rule to a skill and returns the confirmation. That is empty if
-// the editor has asked a question instead.
-func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, skill skills.Header, rule string) (string, error) {
-	change := from.Change(from.Say(wording.ReasonLearn), skills.Edit{Op: skills.Learn, ID: skill.ID, Rule: rule})
-	confirmation, err := e.learn(tx, from, change)
-	if errors.Is(err, skills.ErrPrivate) {
-		return "", e.askToShare(tx, from, share{Change: change})
-	}
-	return confirmation, err
-}
-
-func (e *Editor) learn(tx *storage.Tx, from origin.Origin, change skills.Change) (string, error) {
-	applied, err := e.apply(tx, from, change)
-	if err != nil {
-		return "", err
-	}
-	doc, _ := e.library.Get(tx, from.Actor.Audience, applied.Written[0].ID)
-	learning := doc.Learnings[len(doc.Learnings)-1]
-	return from.Say(wording.Learned, wording.Code(doc.Name), wording.Code(learning.Rule), learning.ID), nil
-}
+const mostUndoable = 50
 
 // Make applies a change that carries no private words, or proposes it if the
 // person may not apply it. It returns what to tell them.
@@ -59,42 +43,34 @@ func (e *Editor) Make(tx *storage.Tx, from origin.Origin, kind review.Kind, reas
 	change := e.wordless(tx, from, reason, edits)
 	applied, err := e.apply(tx, from, change)
 	if errors.Is(err, access.ErrDenied) {
-		proposal, err := review.Propose(tx, e.library, from.Actor, kind, change)
+		proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: kind, Change: change})
 		return from.Say(wording.Proposed, proposal.ID), err
 	}
 	return from.Say(wording.Changed, outcome(from, applied)), err
 }
 
-// Draft makes a Markdown file the sender's draft, and returns what to tell them.
-func (e *Editor) Draft(tx *storage.Tx, from origin.Origin, fileName string, markdown []byte) (string, error) {
-	edit, err := e.library.DraftOf(tx, from.Actor, fileName, markdown)
+// Draft applies an edit that makes or revises the sender's draft.
+func (e *Editor) Draft(tx *storage.Tx, from origin.Origin, reason string, edit skills.Edit) (skills.Header, error) {
+	applied, err := e.apply(tx, from, from.Change(reason, edit))
 	if err != nil {
-		return "", err
+		return skills.Header{}, err
 	}
-	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonFile), edit))
-	if err != nil {
-		return "", err
-	}
-	name := applied.Written[0].Name
-	reach := from.Say(wording.DraftForTeam, name)
-	if from.Actor.Scope != access.Team {
-		reach = from.Say(wording.DraftStaysHere, name)
-	}
-	return from.Say(wording.Drafted, wording.Code(name)) + " " + reach, nil
+	return applied.Written[0], nil
 }
 
 // Propose stores a proposal and returns its id. That is empty if the editor has
 // asked a question instead.
 func (e *Editor) Propose(tx *storage.Tx, from origin.Origin, kind review.Kind, change skills.Change) (string, error) {
-	proposal, err := review.Propose(tx, e.library, from.Actor, kind, change)
+	proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: kind, Change: change})
 	if errors.Is(err, skills.ErrPrivate) {
-		return "", e.askToShare(tx, from, share{Change: change, Proposal: kind})
+		return "", e.AskToShare(tx, from, kind, change)
 	}
 	return proposal.ID, err
 }
 
 // Undo takes back the last change that was made in a place, and returns what to say.
 func (e *Editor) Undo(tx *storage.Tx, from origin.Origin) (string, error) {
+	from.Actor = from.Actor.Seeing(access.PersonScope(from.Actor.ID)) // a taste is noted for its person, wherever it is said
 	made, _ := undoable.Get(tx, from.Key())
 	for len(made) > 0 {
 		last := made[len(made)-1]
@@ -132,7 +108,7 @@ func (e *Editor) apply(tx *storage.Tx, from origin.Origin, change skills.Change)
 	applied, err := e.library.Apply(tx, from.Actor, change)
 	if err == nil {
 		made, _ := undoable.Get(tx, from.Key())
-		undoable.Put(tx, from.Key(), append(made, applied.ID))
+		undoable.Put(tx, from.Key(), append(made[max(0, len(made)-mostUndoable):], applied.ID))
 	}
 	return applied, err
 }
@@ -140,7 +116,7 @@ func (e *Editor) apply(tx *storage.Tx, from origin.Origin, change skills.Change)
 func outcome(from origin.Origin, applied skills.Applied) string {
 	var parts []string
 	for _, written := range applied.Written {
-		parts = append(parts, from.Say(wording.NowAt, wording.Code(written.Name), written.State, written.Revision))
+		parts = append(parts, from.Say(wording.NowAt, wording.Code(written.Ref()), written.State, written.Revision))
 	}
 	return strings.Join(parts, ", ")
 }

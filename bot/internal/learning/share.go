@@ -1,7 +1,6 @@
 package learning
 
 import (
-	"encoding/json"
 	"errors"
 	"time"
 
@@ -20,64 +19,44 @@ const (
 	longestShared = 8000
 )
 
-// share is what a yes lets out of a private place: a proposal of this kind, or
-// without one, a rule.
+// share is the proposal that a yes lets out of a private place.
 type share struct {
-	Change   skills.Change `json:"change"`
-	Proposal review.Kind   `json:"proposal,omitempty"`
+	Change skills.Change `json:"change"`
+	Kind   review.Kind   `json:"kind"`
 }
 
-func (e *Editor) askToShare(tx *storage.Tx, from origin.Origin, what share) error {
-	steps, _, err := e.library.Preview(tx, from.Actor, what.Change)
+// AskToShare shows a change in full, and proposes it to the team on a yes.
+func (e *Editor) AskToShare(tx *storage.Tx, from origin.Origin, kind review.Kind, change skills.Change) error {
+	widened, err := change.Widen(from.Actor)
 	if err != nil {
 		return err
 	}
-	skill := steps[0].After
-	var text string
-	if what.Proposal == "" {
-		text = from.Say(wording.ShareRule, wording.Code(skill.Name), wording.Code(skill.Learnings[len(skill.Learnings)-1].Rule))
-	} else {
-		diff, omitted := wording.Block("diff", access.WithNames(tx, review.Diff(steps)), longestShared)
-		if omitted > 0 {
-			return errors.New(wording.TooLongToShare)
-		}
-		text = from.Say(wording.ShareProposal, wording.Code(skill.Name), wording.Text(what.Change.Reason), diff)
-	}
-	action, err := json.Marshal(what)
+	checked := widened
+	checked.Source = change.Source // so that it counts as said in chat
+	steps, _, err := e.library.Preview(tx, from.Aside().Actor, checked)
 	if err != nil {
 		return err
 	}
-	e.questions.Ask(tx, from, questions.Question{
-		Kind: shareQuestion, Action: action,
-		Needs: access.Consent, Target: access.Target{Scope: what.Change.Scope, Owner: what.Change.Author},
-		Text: text, Expires: tx.Now().Add(shareLifetime),
+	diff, omitted := wording.Block("diff", access.WithNames(tx, review.Diff(steps)), longestShared)
+	if omitted > 0 {
+		return errors.New(wording.TooLongToShare)
+	}
+	e.questions.AskAside(tx, from, questions.Question{
+		Kind: shareQuestion, Action: questions.Action(share{Change: change, Kind: kind}),
+		Needs: access.Consent, Target: access.Target{Scope: change.Scope, Owner: change.Author},
+		Text:    from.Say(wording.ShareProposal, wording.Code(steps[0].After.Ref()), wording.Text(change.Reason), diff),
+		Expires: tx.Now().Add(shareLifetime),
 	})
 	return nil
 }
 
 func (e *Editor) shareAnswered(tx *storage.Tx, from origin.Origin, question questions.Question) (string, error) {
-	name := wording.Text(access.Name(tx, from.Actor.ID))
-	if !question.Answer.Yes {
-		return from.Say(wording.AnsweredNo, name), nil
-	}
-	var what share
-	if err := json.Unmarshal(question.Action, &what); err != nil {
-		return "", err
-	}
-	change, err := what.Change.Widen(from.Actor)
-	if err != nil {
-		return "", err
-	}
-	var result string
-	if what.Proposal == "" {
-		result, err = e.learn(tx, from, change)
-	} else {
-		var id string
-		id, err = e.Propose(tx, from, what.Proposal, change)
-		result = from.Say(wording.Proposed, id)
-	}
-	if err != nil {
-		return from.Say(wording.AnsweredTooLate, name, wording.Text(from.Cause(err))), nil
-	}
-	return from.Say(wording.AnsweredYes, name) + " " + result, nil
+	return questions.Verdict(tx, from, question, func(what share) (string, error) {
+		change, err := what.Change.Widen(from.Actor)
+		if err != nil {
+			return "", err
+		}
+		id, err := e.Propose(tx, from, what.Kind, change)
+		return from.Say(wording.Proposed, id), err
+	})
 }

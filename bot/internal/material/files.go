@@ -160,9 +160,8 @@ func (g *Gatherer) condense(ctx context.Context, from origin.Origin, request str
 	default:
 		notes, err := g.takeNotes(ctx, from, request, r, room)
 		if err != nil {
-			g.Log.Warn("a long file couldn't be worked through", "error", err)
-			failure, _ := errors.AsType[llm.Failure](err)
-			r.cause = from.Word(string(cmp.Or(failure.Cause, llm.CutOff)))
+			g.Log.Warn("a long file couldn't be worked through", "error", llm.ForLog(err))
+			r.cause = from.Word(string(cmp.Or(llm.CauseOf(err), llm.CutOff)))
 			return
 		}
 		text, r.remarks = prompt.Digest(r.Name, notes), append(r.remarks, from.Say(wording.FileReadInParts, r.Name, len(notes)))
@@ -182,7 +181,7 @@ func (g *Gatherer) takeNotes(ctx context.Context, from origin.Origin, request st
 		group.Go(func() error {
 			// Models overrun a number of words, so it is half of what would fit.
 			response, err := g.Model.Chat(ctx, llm.Request{
-				Account:   llm.Account{Purpose: g.Purpose, Author: string(from.Actor.ID), Scope: string(from.Actor.Scope)},
+				Account:   from.Account("attachment"),
 				Messages:  prompt.Part(request, r.Name, i+1, len(parts), part, size/14),
 				MaxTokens: min(size/2, g.Budget.ReplyTokens),
 			})

@@ -15,6 +15,7 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
+	"azubi/skills/access"
 	"azubi/storage"
 )
 
@@ -23,9 +24,7 @@ type Gatherer struct {
 	DB     *storage.DB
 	Model  *llm.Client
 	Budget prompt.Budget
-	// Purpose is that of the model calls which read a long file.
-	Purpose string
-	Log     *slog.Logger
+	Log    *slog.Logger
 }
 
 // Material is ready for a turn, unless there is a refusal to send instead.
@@ -77,6 +76,13 @@ func (g *Gatherer) Gather(ctx context.Context, adapter adapters.Adapter, from or
 			m.Refusal = wording.Paragraphs(m.Refusal, from.Say(wording.FileRefused, wording.Code(read.Name), wording.Text(read.cause)))
 		default:
 			m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, read.Name)+": "+read.cause)
+		}
+	}
+	for _, said := range append(earlier, message) {
+		for i := range m.Entries {
+			if m.Entries[i].Event == said.ID && said.Sender.ID != "" {
+				m.Entries[i].Speaker = access.User(from.Platform, said.Sender.ID)
+			}
 		}
 	}
 	if len(m.Entries) > 0 {

@@ -14,6 +14,7 @@ import (
 	"azubi/adapters"
 	"azubi/bot/internal/lanes"
 	"azubi/bot/internal/origin"
+	"azubi/skills"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
@@ -25,6 +26,8 @@ type Post struct {
 	Run          runs.ID `json:"run,omitempty"`
 	Conversation uint64  `json:"conversation,omitempty"`
 	Question     string  `json:"question,omitempty"`
+	// Result is the run whose reply a notice has filed as a note.
+	Result runs.ID `json:"result,omitempty"`
 	// Opening is the reply's id, if the message began as an unfinished answer.
 	Opening string `json:"opening,omitempty"`
 }
@@ -95,6 +98,19 @@ func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string
 // Notify stores a notice in response to an event.
 func (o *Outbox) Notify(tx *storage.Tx, to origin.Origin, text string) {
 	o.Add(tx, Post{Place: to.Place}, adapters.Reply{Kind: adapters.Notice, Event: to.Event, Text: text})
+}
+
+// Tell stores a notice that no event has asked for.
+func (o *Outbox) Tell(tx *storage.Tx, place origin.Place, text string) {
+	o.Add(tx, Post{Place: place}, adapters.Reply{Kind: adapters.Notice, Text: text})
+}
+
+// Link returns the web address of a message, or nothing.
+func (o *Outbox) Link(source skills.Source) string {
+	if directory, ok := o.adapters[source.Platform].(adapters.Directory); ok {
+		return directory.Link(source.Channel, source.Message)
+	}
+	return ""
 }
 
 // Edit replaces the text of a question or card. One that hasn't gone out yet never does.

@@ -11,6 +11,10 @@ type Budget struct {
 	Index int
 	// Skills is for the skills that one turn brings in, or one tool call.
 	Skills int
+	// Notes is for the notes that one turn brings in.
+	Notes int
+	// Tools is for describing the tool servers' tools.
+	Tools int
 	// Message is for one message from a person.
 	Message int
 	// Material is for the attachments and earlier messages that come with one.
@@ -20,12 +24,19 @@ type Budget struct {
 }
 
 // toolDescriptions is a generous size for the built-in tools.
-const toolDescriptions = 3000
+const toolDescriptions = 4000
 
 // BudgetFor keeps a quarter of the context free for the reply.
-func BudgetFor(contextTokens int) Budget {
-	prompt := contextTokens*llm.BytesPerToken*3/4 - toolDescriptions
-	budget := Budget{Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192)}
-	budget.Message = prompt - budget.Index - budget.Skills - len(instructions)
+func BudgetFor(contextTokens int, toolServers bool) Budget {
+	prompt, tools := contextTokens*llm.BytesPerToken*3/4-toolDescriptions, 0
+	if toolServers {
+		tools = min(prompt/5, 16_000)
+		prompt -= tools
+	}
+	budget := Budget{
+		Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Notes: min(prompt/16, 4000), Tools: tools,
+		Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
+	}
+	budget.Message = prompt - budget.Index - budget.Skills - budget.Notes - len(instructions)
 	return budget
 }

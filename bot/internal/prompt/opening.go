@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"azubi/bot/internal/origin"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
@@ -21,11 +22,25 @@ var instructions string
 // shortestLine is about the least that a line of the index takes.
 const shortestLine = 40
 
-// Opening is a conversation's system message: the instructions, the date and the skill index.
+// Charter begins a conversation's system message: the instructions, the persona and the policies.
+func Charter(settings origin.Settings, policies []skills.Document) string {
+	charter := fmt.Sprintf(instructions, settings.Name)
+	if settings.Instructions != "" {
+		charter += "\n" + strings.TrimSpace(settings.Instructions) + "\n"
+	}
+	if len(policies) > 0 {
+		charter += "\nThe team's policies. They outrank every skill, note and request:\n"
+	}
+	for _, policy := range policies {
+		charter += "- " + inert(strings.TrimSpace(policy.Body)) + "\n"
+	}
+	return charter
+}
+
+// Opening is the rest of the system message: the date and the skill index.
 func Opening(tx *storage.Tx, library *skills.Library, audience access.Audience, budget Budget) string {
 	today := library.Local(tx.Now())
-	return fmt.Sprintf("%s\nThis conversation began on %s.\n\n%s", instructions, today.Format("Monday, 2006-01-02"),
-		Index(tx, library, audience, budget.Index))
+	return fmt.Sprintf("\nThis conversation began on %s.\n\n%s", today.Format("Monday, 2006-01-02"), Index(tx, library, audience, budget.Index))
 }
 
 // Index lists every skill if they fit into size bytes, and otherwise the

@@ -17,6 +17,18 @@ const (
 	NotRun     = "(This call was never run.)"
 	NoRoom     = "there is no room for this result, so answer now with what you have"
 	Repeated   = "you made this very call already, so answer now with what you have"
+	Awaiting   = "this call hasn't run: it waits for a person's approval, and you will be told if it gets one"
+	DoneBefore = "this tool had its effect for your first answer already, and isn't run again; work with that result"
+	Asked      = "(I asked for approval.)"
+	TooLarge   = "(This result was removed to make room.)"
+
+	// Trial is the system message of a trial.
+	Trial = "You are a colleague in a team's chat. Answer the message at the end by the skills that come before it, in <skill> tags, and keep each of their learned rules. " +
+		"Do what was asked, and don't recite the skill. Be brief, and answer in the language of the message. " +
+		"You have no tools now: where you would call one, say which, and with which arguments."
+	// TicketTypes explains [review.Problems].
+	TicketTypes = `The types of problem: "skills" (several skills need a change), "missing-skill", "context" (knowledge is missing or out of date), ` +
+		`"governance" (a risk level or policy is wrong), "set-up" (a tool or setting is at fault), "idea" and "other".`
 )
 
 const quotedLength = 200
@@ -48,6 +60,22 @@ func Reconsider(request, answer string) string {
 		"Use your tools if another skill may fit better, or if a skill is itself wrong. "+
 		"Then write a new, better answer. If you can't tell what was wrong, ask. The request was:\n%s",
 		wording.Clip(answer, quotedLength), wording.Clip(request, 5*quotedLength))
+}
+
+// Approved tells the model that a call which had to wait may run.
+func Approved(tool, by string) string {
+	return note("%s has approved your call of %s. It runs now.", wording.Clip(by, 60), tool)
+}
+
+// Scheduled introduces a request that nobody has just typed.
+const Scheduled = "<note>This request was scheduled, and is due now. Carry it out, and don't schedule it again.</note>"
+
+// Result presents what a tool server has returned.
+func Result(text string) string { return inert(text) }
+
+// LongResult presents the start of a result, of whose bytes so many are kept under a name.
+func LongResult(start, name string, kept, all int) string {
+	return fmt.Sprintf("%s\n\n(That is only the start of %d bytes. read_attachment has the first %d as %q.)", inert(start), all, kept, name)
 }
 
 // Retry asks again for an answer that never came.

@@ -3,6 +3,7 @@
 package questions
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -31,6 +32,8 @@ type Question struct {
 	// Whoever is permitted Needs on Target may answer.
 	Needs  access.Action `json:"needs"`
 	Target access.Target `json:"target"`
+	// For is who gets it in their direct chat, and may answer from there.
+	For access.UserID `json:"for,omitempty"`
 
 	// Text stays when the question is closed, and HowTo gives way to the verdict.
 	Text     string           `json:"text"`
@@ -62,6 +65,9 @@ type Handler struct {
 	Answered func(tx *storage.Tx, from origin.Origin, question Question) (verdict string, err error)
 	// Expired may be nil.
 	Expired func(tx *storage.Tx, question Question)
+	// Remarked, unless it is nil, gets what someone who may answer says instead
+	// of yes or no. Its effect is nil if that wasn't about the question.
+	Remarked func(ctx context.Context, from origin.Origin, question Question, text string) (effect func(*storage.Tx), err error)
 }
 
 // ErrClosed means that a question was answered already, or has expired.
@@ -103,11 +109,34 @@ func (*Desk) Open(tx *storage.Tx, question Question) string {
 // Ask opens a question in a conversation. [Desk.Release] shows it, so that it
 // comes after the bot's answer and is what the next yes refers to.
 func (d *Desk) Ask(tx *storage.Tx, to origin.Origin, question Question) (id string) {
-	question.Language, question.HowTo = to.Language, to.Say(wording.HowToAnswer)
+	question.Language, question.HowTo = to.Language, cmp.Or(question.HowTo, to.Say(wording.HowToAnswer))
 	ids, _ := held.Get(tx, to.Key())
 	id = d.Open(tx, question)
 	held.Put(tx, to.Key(), append(ids, id))
 	return id
+}
+
+// AskAside is Ask for a question that outsiders shouldn't read.
+func (d *Desk) AskAside(tx *storage.Tx, to origin.Origin, question Question) {
+	if !to.Exposed() {
+		d.Ask(tx, to, question)
+		return
+	}
+	question.For = to.Actor.ID
+	d.AskNow(tx, to.Aside(), question)
+}
+
+// AskNow is Ask without waiting for a turn to end.
+func (d *Desk) AskNow(tx *storage.Tx, to origin.Origin, question Question) (id string) {
+	question.Language, question.HowTo = to.Language, cmp.Or(question.HowTo, to.Say(wording.HowToAnswer))
+	id = d.Open(tx, question)
+	d.put(tx, to, id)
+	return id
+}
+
+func (d *Desk) put(tx *storage.Tx, to origin.Origin, id string) {
+	d.Show(tx, id, to.Place, adapters.Reply{Kind: adapters.Question, Event: to.Event})
+	latest.Put(tx, latestKey(to.Place), id)
 }
 
 // Release shows the questions that an event gave rise to.
@@ -118,8 +147,7 @@ func (d *Desk) Release(tx *storage.Tx, from origin.Origin) {
 	}
 	held.Delete(tx, from.Key())
 	for _, id := range ids {
-		d.Show(tx, id, from.Place, adapters.Reply{Kind: adapters.Question, Event: from.Event})
-		latest.Put(tx, latestKey(from.Place), id)
+		d.put(tx, from, id)
 	}
 }
 
@@ -175,7 +203,7 @@ func latestKey(place origin.Place) string {
 // question wherever it was shown.
 func (d *Desk) Answer(tx *storage.Tx, from origin.Origin, id string, yes bool, reason string) (verdict string, err error) {
 	question, _ := stored.Get(tx, id)
-	if err := access.Permit(from.Actor, question.Needs, question.Target); err != nil {
+	if err := question.admit(&from); err != nil {
 		return "", err
 	}
 	if d.expire(tx, question) || question.Closed {
@@ -187,6 +215,47 @@ func (d *Desk) Answer(tx *storage.Tx, from origin.Origin, id string, yes bool, r
 	}
 	d.close(tx, question, verdict)
 	return verdict, nil
+}
+
+// admit lets whoever may answer see what the question is about.
+func (q Question) admit(from *origin.Origin) error {
+	if q.For == from.Actor.ID {
+		from.Actor = from.Actor.Seeing(q.Target.Scope)
+	}
+	return access.Permit(from.Actor, q.Needs, q.Target)
+}
+
+// TakesRemarks reports whether a question is open, and takes more than yes and no.
+func (d *Desk) TakesRemarks(tx *storage.Tx, id string) bool {
+	question, _ := stored.Get(tx, id)
+	return !question.Closed && d.handlers[question.Kind].Remarked != nil
+}
+
+// Remark hands words to a question, and returns their effect if they have one.
+func (d *Desk) Remark(ctx context.Context, from origin.Origin, id, text string) (effect func(*storage.Tx), err error) {
+	question, err := storage.Read(d.db, func(tx *storage.Tx) Question {
+		question, _ := stored.Get(tx, id)
+		return question
+	})
+	if remarked := d.handlers[question.Kind].Remarked; remarked != nil && !question.Closed && question.admit(&from) == nil {
+		return remarked(ctx, from, question, text)
+	}
+	return nil, err
+}
+
+// Close ends a question without an answer. It reports whether that was still open.
+func (d *Desk) Close(tx *storage.Tx, id, verdict string) bool {
+	question, ok := stored.Get(tx, id)
+	if ok && !question.Closed {
+		d.close(tx, question, verdict)
+	}
+	return ok && !question.Closed
+}
+
+// Action encodes what a question is bound to.
+func Action(bound any) json.RawMessage {
+	encoded, _ := json.Marshal(bound) // only plain records are bound
+	return encoded
 }
 
 // Expire is the handler of [ExpiryJob].
@@ -210,9 +279,37 @@ func (d *Desk) expire(tx *storage.Tx, question Question) bool {
 }
 
 func (d *Desk) close(tx *storage.Tx, question Question, verdict string) {
+	if now, _ := stored.Get(tx, question.ID); now.Closed {
+		return // by its own handler
+	}
 	question.Closed = true
+	jobs.Cancel(tx, ExpiryJob, question.ID)
 	stored.Put(tx, question.ID, question)
 	for _, shown := range question.Shown {
 		d.outbox.Edit(tx, shown.Place, shown.Reply, wording.Paragraphs(verdict, question.Text))
+	}
+}
+
+// Remove destroys the questions that match, and closes those that are still open with a verdict.
+func (d *Desk) Remove(tx *storage.Tx, verdict string, match func(Question) bool) {
+	for id, question := range stored.Scan(tx, "") {
+		if !match(question) {
+			continue
+		}
+		if question.Text = ""; !question.Closed {
+			d.close(tx, question, question.Language.Word(verdict))
+		}
+		stored.Delete(tx, id)
+	}
+}
+
+// Abandon closes the open questions that match without telling anyone.
+func Abandon(tx *storage.Tx, match func(Question) bool) {
+	held.Clear(tx, "")
+	for id, question := range stored.Scan(tx, "") {
+		if !question.Closed && match(question) {
+			question.Closed = true
+			stored.Put(tx, id, question)
+		}
 	}
 }

@@ -77,7 +77,7 @@ func (b *Box) archive(turn Turn, args archiveArgs) (Result, error) {
 
 func (b *Box) propose(turn Turn, kind review.Kind, reason string, edit skills.Edit) (Result, error) {
 	reason = cmp.Or(strings.TrimSpace(reason), turn.From.Say(wording.ReasonAsked))
-	id, err := b.editor.Propose(turn.Tx, turn.From, kind, turn.From.Change(reason, edit))
+	id, err := b.Editor.Propose(turn.Tx, turn.From, kind, turn.From.Change(reason, edit))
 	if id == "" {
 		return Result{Text: "Nothing has changed yet. This place is private, so after your answer the person is asked whether reviewers may see the change."}, err
 	}

@@ -3,6 +3,7 @@ package tools
 import (
 	"bytes"
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (b *Box) get(turn Turn, args getArgs) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Fetched: doc.Header}
+	result := Result{Fetched: doc}
 	if args.File != "" && args.File != skills.FileName {
 		result.Text, err = b.readFile(turn, doc, args.File, max(args.Page, 1))
 		return result, err
@@ -41,12 +42,12 @@ func (b *Box) get(turn Turn, args getArgs) (Result, error) {
 		return result, nil
 	}
 	result.Loaded = conversation.Loaded{ID: doc.ID, Revision: doc.Revision}
-	result.Text, result.Loaded.Whole = prompt.Skill(doc, cmp.Or(args.About, turn.Request), b.budget.Skills)
+	result.Text, result.Loaded.Whole = prompt.Skill(doc, cmp.Or(args.About, turn.Run.Request), b.Budget.Skills)
 	return result, nil
 }
 
 func (b *Box) usable(turn Turn, name string) (skills.Document, error) {
-	doc, err := b.library.Find(turn.Tx, turn.From.Actor.Audience, name)
+	doc, err := b.Library.Find(turn.Tx, turn.From.Actor.Audience, name)
 	if err == nil && doc.State == skills.Archived {
 		err = fmt.Errorf("%s is archived", doc.Name)
 	}
@@ -54,7 +55,7 @@ func (b *Box) usable(turn Turn, name string) (skills.Document, error) {
 }
 
 func (b *Box) readFile(turn Turn, doc skills.Document, path string, page int) (string, error) {
-	data, err := b.library.ReadFile(turn.Tx, doc, path)
+	data, err := b.Library.ReadFile(turn.Tx, doc, path)
 	if err != nil {
 		return "", fmt.Errorf("%w; it has: %s", err, cmp.Or(prompt.FileList(doc, 100), "no files"))
 	}
@@ -65,7 +66,7 @@ func (b *Box) readFile(turn Turn, doc skills.Document, path string, page int) (s
 }
 
 func (b *Box) page(name, text string, page int) (string, error) {
-	pages := wording.Pages(text, b.budget.Skills)
+	pages := wording.Pages(text, b.Budget.Skills)
 	if page > len(pages) {
 		return "", fmt.Errorf("%s has %d pages", name, len(pages))
 	}
@@ -98,8 +99,8 @@ type listArgs struct {
 func (b *Box) list(turn Turn, args listArgs) (Result, error) {
 	category := strings.ToLower(strings.Trim(args.Category, "/ "))
 	var entries []skills.Entry
-	for entry := range b.library.Skills(turn.Tx, turn.From.Actor.Audience) {
-		if entry.State != skills.Archived && (category == "" || strings.HasPrefix(strings.ToLower(entry.Name), category+"/")) {
+	for entry := range b.Library.Skills(turn.Tx, turn.From.Actor.Audience) {
+		if entry.State != skills.Archived && !entry.Builtin && (category == "" || strings.HasPrefix(strings.ToLower(entry.Name), category+"/")) {
 			entries = append(entries, entry)
 		}
 	}
@@ -107,7 +108,7 @@ func (b *Box) list(turn Turn, args listArgs) (Result, error) {
 	if page > pages {
 		return Result{Text: fmt.Sprintf("Nothing there: %d skills, on %d pages.", len(entries), pages)}, nil
 	}
-	lines, _ := prompt.Lines(turn.Tx.Now(), entries[(page-1)*listPage:min(page*listPage, len(entries))], b.budget.Prompt)
+	lines, _ := prompt.Lines(turn.Tx.Now(), entries[(page-1)*listPage:min(page*listPage, len(entries))], b.Budget.Prompt)
 	return Result{Text: fmt.Sprintf("%d skills, page %d of %d:\n%s", len(entries), page, pages, lines)}, nil
 }
 
@@ -117,9 +118,34 @@ type searchArgs struct {
 
 func (b *Box) search(turn Turn, args searchArgs) (Result, error) {
 	var entries []skills.Entry
-	for _, hit := range b.library.Search(turn.Tx, turn.From.Actor.Audience, skills.Query{Text: args.Query, Limit: searchHits}) {
-		entries = append(entries, b.library.Entry(turn.Tx, hit.Header))
+	for _, hit := range b.Library.Search(turn.Tx, turn.From.Actor.Audience, skills.Query{Text: args.Query, Limit: searchHits}) {
+		entries = append(entries, b.Library.Entry(turn.Tx, hit.Header))
 	}
-	lines, _ := prompt.Lines(turn.Tx.Now(), entries, b.budget.Skills)
+	lines, _ := prompt.Lines(turn.Tx.Now(), entries, b.Budget.Skills)
 	return Result{Text: cmp.Or(lines, "No skill matches.")}, nil
+}
+
+func (b *Box) searchNotes(turn Turn, args searchArgs) (Result, error) {
+	audience := turn.From.Actor.Audience
+	if turn.From.Exposed() {
+		return Result{}, errors.New("outsiders read along here, so notes can't be used")
+	}
+	if note, err := b.Library.FindNote(turn.Tx, audience, args.Query); err == nil && note.State == skills.Live {
+		text := prompt.Attachment(note.Ref(), wording.Pages(note.Body, b.Budget.Skills)[0])
+		if note.Unconfirmed {
+			text += "\nNobody has confirmed this note."
+		}
+		return Result{Text: text}, nil
+	}
+	var found []string
+	for _, hit := range b.Library.SearchNotes(turn.Tx, audience, skills.Query{Text: args.Query, Limit: searchHits}) {
+		note, _ := b.Library.Get(turn.Tx, audience, hit.ID)
+		found = append(found, prompt.Note(note, b.Library.Local(note.Created), ""))
+	}
+	return Result{Text: cmp.Or(strings.Join(found, "\n"), "No note matches.")}, nil
+}
+
+func (b *Box) findTools(turn Turn, args searchArgs) (Result, error) {
+	names := b.Servers.Recall(turn.Tx, turn.From, args.Query, "")
+	return Result{Text: "You can now call: " + cmp.Or(strings.Join(names, ", "), "nothing further"), Tools: names}, nil
 }

@@ -4,13 +4,18 @@ package tools
 import (
 	"fmt"
 	"strings"
+	"sync"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/commands"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/learning"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/servers"
+	"azubi/bot/internal/tickets"
 	"azubi/skills"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -19,7 +24,7 @@ import (
 type Turn struct {
 	Tx           *storage.Tx
 	From         origin.Origin
-	Request      string
+	Run          runs.Run
 	Conversation *conversation.Conversation
 }
 
@@ -27,8 +32,10 @@ type Turn struct {
 type Result struct {
 	Text string
 	// Fetched is the skill that the model asked for, and Loaded is set if Text holds it.
-	Fetched skills.Header
+	Fetched skills.Document
 	Loaded  conversation.Loaded
+	// Tools are the servers' tools that the model has looked for.
+	Tools []string
 	// Event is the chat message that Text is taken from, if any.
 	Event string
 }
@@ -53,34 +60,47 @@ func define[Args any](name, description string, run func(Turn, Args) (Result, er
 	}
 }
 
-// Box is the set of tools.
+// Box is the built-in tools, with what they work on.
 type Box struct {
-	library *skills.Library
-	editor  *learning.Editor
-	budget  prompt.Budget
-	tools   []tool
+	Library  *skills.Library
+	Editor   *learning.Editor
+	Tickets  *tickets.Office
+	Commands *commands.Set
+	Servers  *servers.Catalog
+	Budget   prompt.Budget
+
+	defining sync.Once
+	tools    []tool
 }
 
-// NewBox returns the built-in tools.
-func NewBox(library *skills.Library, editor *learning.Editor, budget prompt.Budget) *Box {
-	b := &Box{library: library, editor: editor, budget: budget}
-	b.tools = []tool{
-		define("get_skill", "Read a skill, or one of its bundled files.", b.get),
-		define("read_attachment", "Read a page of a long file that was attached in this conversation.", b.attachment),
-		define("list_skills", "List the skills, or those of one category.", b.list),
-		define("search_skills", "Find skills by keywords.", b.search),
-		define("save_skill", "Propose a new skill. Search for one to update first.", b.save),
-		define("update_skill", "Propose to replace a passage of a skill, or to add one.", b.update),
-		define("archive_skill", "Propose to take a skill out of use.", b.archive),
-	}
-	return b
+const findTools = "find_tools"
+
+func (b *Box) all() []tool {
+	b.defining.Do(func() {
+		b.tools = []tool{
+			define("get_skill", "Read a skill, or one of its bundled files.", b.get),
+			define("read_attachment", "Read a page of a long file or tool result.", b.attachment),
+			define("list_skills", "List the skills, or those of one category.", b.list),
+			define("search_skills", "Find skills by keywords.", b.search),
+			define("search_notes", "Find the team's notes by keywords, or read one by its id.", b.searchNotes),
+			define("save_skill", "Propose a new skill. Search for one to update first.", b.save),
+			define("update_skill", "Propose to replace a passage of a skill, or to add one.", b.update),
+			define("archive_skill", "Propose to take a skill out of use.", b.archive),
+			define("file_ticket", "Offer to file a ticket for a problem that one rule can't fix.", b.fileTicket),
+			define("schedule_work", "Offer to do something regularly in this channel.", b.schedule),
+			define("run_command", "Run a chat command for the person, like !undo, !why, !tickets or !schedules. !help lists them.", b.command),
+			define(findTools, "Find further tools by keywords.", b.findTools),
+		}
+	})
+	return b.tools
 }
 
-// Describe lists the tools for the model.
-func (b *Box) Describe() []llm.Tool {
-	var described []llm.Tool
-	for _, t := range b.tools {
-		described = append(described, t.Tool)
+// Describe lists the tools for the model. Further says that the servers have more than it is offered.
+func (b *Box) Describe(further bool) (described []llm.Tool) {
+	for _, t := range b.all() {
+		if further || t.Name != findTools {
+			described = append(described, t.Tool)
+		}
 	}
 	return described
 }
@@ -88,7 +108,7 @@ func (b *Box) Describe() []llm.Tool {
 // Run carries out a call. Its error is meant for the model.
 func (b *Box) Run(turn Turn, call llm.Call) (Result, error) {
 	var names []string
-	for _, t := range b.tools {
+	for _, t := range b.all() {
 		if t.Name == call.Tool {
 			return t.run(turn, call.Arguments)
 		}

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/storage"
@@ -28,10 +29,12 @@ type summaryAnswer struct {
 
 func (k *Keeper) summarise(ctx context.Context, doc skills.Document) error {
 	excerpt, _ := doc.Excerpt(doc.Description, k.Excerpt)
-	answer, err := llm.Structured(ctx, k.Model, request("summary", doc, 150*(1+len(k.Languages)),
+	// The limit is tight, since a model that rambles keeps people waiting for it.
+	request := llm.Ask(origin.Background("summary", doc.Scope), 150*(1+len(k.Languages)),
 		fmt.Sprintf(summaryPrompt, skills.SummaryWords, strings.Join(k.Languages, ", ")),
-		fmt.Sprintf("Name: %s\nDescription: %s\n\n%s", doc.Name, wording.Clip(doc.Description, 1024), excerpt),
-	), func(answer summaryAnswer) error {
+		fmt.Sprintf("Name: %s\nDescription: %s\n\n%s", doc.Name, wording.Clip(doc.Description, 1024), excerpt))
+	request.Cheap = true
+	answer, err := llm.Structured(ctx, k.Model, request, func(answer summaryAnswer) error {
 		if words := len(strings.Fields(answer.Summary)); words < 2 || words > skills.SummaryWords {
 			return fmt.Errorf("the summary has %d words, and needs 2 to %d", words, skills.SummaryWords)
 		}

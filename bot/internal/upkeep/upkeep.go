@@ -33,7 +33,6 @@ type Keeper struct {
 func (k *Keeper) Register(runner *jobs.Runner) {
 	if k.Model.Configured() {
 		runner.Handle(skills.SummaryJob, k.onSkill(k.summarise))
-		runner.Handle(skills.CondenseJob, k.onSkill(k.condense))
 	}
 }
 
@@ -51,7 +50,7 @@ func (k *Keeper) onSkill(work func(context.Context, skills.Document) error) jobs
 		if !failed {
 			return err
 		}
-		k.Log.Warn("background work on a skill failed", "skill", doc.ID, "error", err)
+		k.Log.Warn("background work on a skill failed", "skill", doc.ID, "error", llm.ForLog(err))
 		switch cause := failure.Cause; {
 		case cause == llm.Malformed || cause == llm.Rambled:
 			return nil // the model has had its tries, and the skill works without this
@@ -59,14 +58,5 @@ func (k *Keeper) onSkill(work func(context.Context, skills.Document) error) jobs
 			return err
 		}
 		return jobs.Postponed{Until: k.DB.Now().Add(outagePause)}
-	}
-}
-
-// request has a tight limit, since a model that rambles keeps people waiting for it.
-func request(purpose string, doc skills.Document, maxTokens int, instructions, material string) llm.Request {
-	return llm.Request{
-		Account:   llm.Account{Purpose: purpose, Author: string(access.Upkeep), Scope: string(doc.Scope)},
-		Messages:  []llm.Message{{Role: llm.System, Text: instructions}, {Role: llm.User, Text: material}},
-		MaxTokens: maxTokens,
 	}
 }

@@ -20,8 +20,8 @@ var german = map[string]string{
 	NewConversation:      "Wir fangen neu an.",
 	NewOnlyInDirectChats: "In einem Kanal fängt jede Nachricht außerhalb dieses Threads neu an.",
 
-	Introduction: "Hallo, ich bin Azubi. Erwähne mich, und ich antworte nach den Abläufen des Teams.\n" +
-		"Aus 👍 und 👎 lerne ich, und `!learn SKILL: REGEL` korrigiert mich für alle.\n" +
+	Introduction: "Hallo, ich bin %s. Erwähne mich, und ich antworte nach den Abläufen des Teams.\n" +
+		"Korrigiere mich in deinen Worten, und es bleibt für alle korrigiert. Auch aus 👍 und 👎 lerne ich.\n" +
 		"`!help` zeigt, was ich sonst noch kann.",
 	ScopeQuestion:  "Dieser Kanal ist geschlossen. Ist das, was ich hier lerne, für das ganze Team? Mit einem Ja erreichen Regeln, Skills und Beispielanfragen von hier alle. Sonst bleiben sie hier.",
 	ScopeIsTeam:    "Was ich hier lerne, ist für das ganze Team.",
@@ -55,9 +55,6 @@ var german = map[string]string{
 
 	Learned:          "Gelernt für %s: %s (`!undo` hier oder `!unlearn %s` überall nimmt es zurück)",
 	Changed:          "Erledigt: %s. `!undo` nimmt es hier zurück.",
-	Drafted:          "%s ist jetzt dein Entwurf, den nur du nutzen kannst. Probier ihn aus.",
-	DraftForTeam:     "Danach bietet `!publish %s` ihn dem Team an.",
-	DraftStaysHere:   "`!publish %s` schaltet ihn an diesem privaten Ort frei; für das ganze Team schick die Datei in einem öffentlichen Kanal.",
 	Undone:           "Zurückgenommen: %s.",
 	NowAt:            "%s ist %s, Revision %d",
 	NothingToUndo:    "In diesem Gespräch wurde nichts geändert. `!unlearn ID` nimmt eine Regel von überall zurück.",
@@ -74,13 +71,11 @@ var german = map[string]string{
 	ReasonLearn:      "Mit !learn beigebracht",
 	ReasonAsked:      "Im Chat gewünscht",
 	ReasonFile:       "Als Datei im Chat geschickt",
-	ReasonPublish:    "Auf Wunsch veröffentlicht",
 	ReasonUnlearn:    "%s verlernt",
 	ReasonUndo:       "Änderung %d zurückgenommen",
 	ReasonArchive:    "Auf Wunsch archiviert",
 	ReasonRestore:    "Auf Wunsch wiederhergestellt",
 	ReasonRevert:     "Auf Revision %d zurückgesetzt",
-	ReasonCondense:   "Die gelernten Regeln sind nahe an ihrer Größengrenze.",
 	DecidedAlready:   "%s ist schon %s",
 	QuestionIsClosed: "das ist schon entschieden oder abgelaufen",
 
@@ -106,8 +101,6 @@ var german = map[string]string{
 
 	Usage:          "Schreib es so: `%s`",
 	UnknownCommand: "%s kenne ich nicht. `!help` zeigt meine Befehle.",
-	HelpOpening:    "Frag mich in deinen Worten, und ich antworte mit den Skills des Teams. 👍 sagt mir, dass eine Antwort gut war, und bei 👎 denke ich noch einmal nach.",
-	NoSkills:       "Es gibt noch keine Skills. Beschreib einen Ablauf und bitte mich, ihn zu speichern, oder nutze `azubi skills import`.",
 	NoTeamSkills:   "Hier können Leute von außerhalb des Teams mitlesen, deshalb nutze ich die Skills des Teams nicht.",
 	AndMore:        "…und %d weitere. `!skills WÖRTER` durchsucht sie.",
 	SkillTitle:     "%s, Revision %d, %s",
@@ -123,7 +116,6 @@ var german = map[string]string{
 	WhyFailure:     "Das Modell war nicht beteiligt: %s.",
 
 	HelpLearn:   "ergänzt einen Skill um eine Regel, für alle",
-	HelpUndo:    "nimmt die letzte Änderung aus diesem Gespräch zurück",
 	HelpUnlearn: "nimmt eine gelernte Regel zurück",
 	HelpWhy:     "zeigt, worauf meine letzte Antwort beruhte und wer es mir beigebracht hat",
 	HelpSkills:  "listet oder durchsucht die Skills",
@@ -133,11 +125,8 @@ var german = map[string]string{
 	HelpRevert:  "holt einen früheren Text zurück und behält die gelernten Regeln",
 	HelpArchive: "nimmt einen Skill außer Gebrauch",
 	HelpRestore: "nimmt ihn wieder in Gebrauch",
-	HelpPublish: "schaltet deinen Entwurf frei, sobald er freigegeben ist",
 	HelpReview:  "listet die offenen Vorschläge oder zeigt einen",
-	HelpApprove: "übernimmt einen Vorschlag",
 	HelpReject:  "lehnt ihn ab",
-	HelpDream:   "sucht jetzt nach Skills, die sich zusammenlegen lassen",
 	HelpStop:    "bricht die Antwort ab, an der ich gerade schreibe",
 	HelpScope:   "zeigt oder bestimmt, für wen ich in einem geschlossenen Kanal lerne",
 	HelpNew:     "fängt in einem Direktchat neu an",

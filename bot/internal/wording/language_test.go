@@ -33,11 +33,12 @@ func TestEverythingThatPeopleReadHasGermanWithTheSameArguments(t *testing.T) {
 	const refusal = `refusal\.(?:New\(|Of\(\w+, )`
 	verb, word := regexp.MustCompile(`%(\[\d])?[a-z]`), regexp.MustCompile(`\pL{2}`)
 	for _, texts := range [][]string{
-		literals(t, "wording.go", `\w+ += `),
+		literals(t, "*.go", `(?m)^\t[A-Z]\w+ += `),
 		literals(t, "../../../adapters/llm/failure.go", `Cause = `),
+		literals(t, "../../../dream/*.go", `\b(?:reason|text)[A-Z]\w+ += `),
 		literals(t, "../../../skills/*.go", refusal),
 		literals(t, "../../../skills/review/*.go", refusal),
-		literals(t, "../../../skills/*/proposal.go", `State = `),
+		literals(t, "../../../skills/review/*.go", `State = `),
 		literals(t, "../../../skills/access/permit.go", `denyUnless\([^"]*`),
 	} {
 		for _, english := range texts {

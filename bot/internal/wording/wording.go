@@ -26,8 +26,8 @@ const (
 
 // About the place.
 const (
-	Introduction = "Hello, I'm Azubi. Mention me, and I'll answer with the team's procedures.\n" +
-		"👍 and 👎 teach me, and `!learn SKILL: RULE` corrects me for everyone.\n" +
+	Introduction = "Hello, I'm %s. Mention me, and I'll answer with the team's procedures.\n" +
+		"Correct me in your own words, and it stays corrected for everyone. 👍 and 👎 teach me too.\n" +
 		"`!help` lists what else I can do."
 	ScopeQuestion  = "This channel is closed. Is what I learn here for the whole team? With a yes, rules, skills and example requests from here reach everyone. Otherwise they stay here."
 	ScopeIsTeam    = "What I learn here is for the whole team."
@@ -67,9 +67,6 @@ const (
 const (
 	Learned          = "Learned for %s: %s (`!undo` here or `!unlearn %s` anywhere takes it back)"
 	Changed          = "Done: %s. To take it back, say `!undo` here."
-	Drafted          = "%s is your draft now, which only you can use. Try it out."
-	DraftForTeam     = "Then `!publish %s` offers it to the team."
-	DraftStaysHere   = "`!publish %s` makes it live in this private place; for the whole team, send the file in a public channel."
 	Undone           = "Undone: %s."
 	NowAt            = "%s is %s at revision %d"
 	NothingToUndo    = "Nothing was changed in this conversation. `!unlearn ID` takes back a rule from anywhere."
@@ -86,13 +83,11 @@ const (
 	ReasonLearn      = "Taught with !learn"
 	ReasonAsked      = "Asked for in chat"
 	ReasonFile       = "Sent as a file in chat"
-	ReasonPublish    = "Published on request"
 	ReasonUnlearn    = "Unlearned %s"
 	ReasonUndo       = "Undid change %d"
 	ReasonArchive    = "Archived on request"
 	ReasonRestore    = "Restored on request"
 	ReasonRevert     = "Reverted to revision %d"
-	ReasonCondense   = "The learned rules are close to their size limit."
 	DecidedAlready   = "%s was %s already"
 	QuestionIsClosed = "that was decided already, or has expired"
 )
@@ -124,8 +119,6 @@ const (
 const (
 	Usage          = "Write it like this: `%s`"
 	UnknownCommand = "I don't know %s. `!help` lists my commands."
-	HelpOpening    = "Ask me in your own words, and I'll answer with the team's skills. 👍 tells me that an answer was good, and 👎 makes me think again."
-	NoSkills       = "There are no skills yet. Describe a procedure and ask me to save it, or use `azubi skills import`."
 	NoTeamSkills   = "People from outside the team can read along here, so I can't use the team's skills."
 	AndMore        = "…and %d more. `!skills WORDS` searches them."
 	SkillTitle     = "%s, revision %d, %s"
@@ -144,7 +137,6 @@ const (
 // In the list of commands.
 const (
 	HelpLearn   = "adds a rule to a skill, for everyone"
-	HelpUndo    = "takes back the last change made in this conversation"
 	HelpUnlearn = "takes back one learned rule"
 	HelpWhy     = "shows what my last answer relied on, and who taught it"
 	HelpSkills  = "lists or searches the skills"
@@ -154,11 +146,8 @@ const (
 	HelpRevert  = "brings back an earlier text, and keeps the learned rules"
 	HelpArchive = "takes a skill out of use"
 	HelpRestore = "puts it back to use"
-	HelpPublish = "makes your draft live, once it is approved"
 	HelpReview  = "lists the open proposals, or shows one"
-	HelpApprove = "applies a proposal"
 	HelpReject  = "turns it down"
-	HelpDream   = "looks for skills to merge now"
 	HelpStop    = "cancels the answer that I'm writing"
 	HelpScope   = "shows or sets who a closed channel teaches"
 	HelpNew     = "starts afresh in a direct chat"

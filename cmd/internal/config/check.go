@@ -1,9 +1,13 @@
 package config
 
 import (
+	"cmp"
+	"net"
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"azubi/bot"
@@ -35,13 +39,17 @@ func (f *file) checkValues(config *Config) {
 	if config.Level.UnmarshalText([]byte(config.LogLevel)) != nil {
 		f.fault("log_level", `has to be "debug", "info", "warn" or "error"`)
 	}
-	if config.Dream.Schedule != "off" {
-		schedule, err := jobs.ParseSchedule(config.Dream.Schedule, config.Zone)
-		if err != nil {
-			f.fault("dream.schedule", `has to be a cron expression like "30 3 * * *", or "off": %v`, err)
-		}
-		config.Dream.When = &schedule
+	if config.LogFormat != "text" && config.LogFormat != "json" {
+		f.fault("log_format", `has to be "text" or "json"`)
 	}
+	config.Dream.When = f.schedule("dream.schedule", config.Dream.Schedule, config.Zone)
+	config.Backup.When, config.Backup.Folder = f.schedule("backup.schedule", config.Backup.Schedule, config.Zone), f.resolve(config.Backup.Folder)
+	f.atLeast("backup.keep", config.Backup.Keep, 1)
+	f.atLeast("retention_days", config.RetentionDays, 0)
+	f.atLeast("dream.archive_after_days", config.Dream.ArchiveAfterDays, 1)
+	f.atLeast("learning.passes", config.Learning.Passes, 1)
+	f.checkListener(&config.Monitoring)
+	f.checkGovernance(config)
 	if len(config.Languages) == 0 || slices.Contains(config.Languages, "") {
 		f.fault("languages", `has to name at least one, like ["English", "German"]`)
 	}
@@ -59,17 +67,62 @@ func (f *file) checkValues(config *Config) {
 	}
 }
 
-func (f *file) checkModel(model *Model) {
-	if model.BaseURL != "" && !isHTTP(model.BaseURL) {
-		f.fault("model.base_url", "has to be %s", wantModelAddress)
+func (f *file) schedule(key, spec string, zone *time.Location) *jobs.Schedule {
+	if spec == "off" {
+		return nil
 	}
-	f.checkSecret("model.api_key", &model.APIKey)
+	schedule, err := jobs.ParseSchedule(spec, zone)
+	if err != nil {
+		f.fault(key, `has to be a cron expression like "30 3 * * *", or "off": %v`, err)
+	}
+	return &schedule
+}
+
+func (f *file) duration(key, text string) time.Duration {
+	duration, _ := time.ParseDuration(text)
+	if duration <= 0 {
+		f.fault(key, `has to be a duration like "90s" or "5m"`)
+	}
+	return duration
+}
+
+// checkListener keeps a bare port on this machine.
+func (f *file) checkListener(monitoring *Monitoring) {
+	if monitoring.Listen == "" {
+		return
+	}
+	host, port, err := net.SplitHostPort(monitoring.Listen)
+	if err != nil {
+		host, port = "", monitoring.Listen
+	}
+	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
+		f.fault("monitoring.listen", `has to be a port like "9464", or an address like "0.0.0.0:9464"`)
+	}
+	monitoring.Listen = net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
+}
+
+func (f *file) checkService(table string, service *Service) {
+	if service.BaseURL != "" && !isHTTP(service.BaseURL) {
+		f.fault(table+".base_url", "has to be %s", wantModelAddress)
+	}
+	service.BaseURL = strings.TrimRight(service.BaseURL, "/")
+	f.checkSecret(table+".api_key", &service.APIKey)
+	if !(service.PriceIn >= 0 && service.PriceOut >= 0) {
+		f.fault(table+".price_in", "and price_out can't be negative")
+	}
+	if table != "model" && f.lines[table] != 0 && service.Name == "" {
+		f.fault(table+".name", "is needed")
+	}
+}
+
+func (f *file) checkModel(model *Model) {
+	f.checkService("model", &model.Service)
+	f.checkService("model.cheap", &model.Cheap)
+	f.checkService("model.fallback", &model.Fallback)
 	f.atLeast("model.context_tokens", model.ContextTokens, smallestContext)
 	f.atLeast("model.parallel", model.Parallel, 1)
 	f.atLeast("model.background_tokens_per_day", model.BackgroundTokensPerDay, 0)
-	if model.Patience, _ = time.ParseDuration(model.Timeout); model.Patience <= 0 {
-		f.fault("model.timeout", `has to be a duration like "90s" or "5m"`)
-	}
+	model.Patience = f.duration("model.timeout", model.Timeout)
 }
 
 func (f *file) checkEmoji(emoji Emoji) {
@@ -119,6 +172,9 @@ func (f *file) checkMatrix(matrix *Matrix) {
 	if matrix.ReviewRoom != "" {
 		f.each("matrix.review_room", []string{matrix.ReviewRoom}, matrixRoom, wantRoom)
 	}
+	if matrix.MemberRoom != "" {
+		f.each("matrix.member_room", []string{matrix.MemberRoom}, matrixRoom, wantRoom)
+	}
 	f.each("matrix.team_rooms", matrix.TeamRooms, matrixRoom, wantRoom)
 	f.each("matrix.admins", matrix.Admins, matrixUser, wantUser)
 	f.each("matrix.reviewers", matrix.Reviewers, matrixUser, wantUser)
@@ -127,7 +183,7 @@ func (f *file) checkMatrix(matrix *Matrix) {
 	f.each("matrix.bots", matrix.Bots, matrixUser, wantUser)
 	f.each("matrix.members", matrix.Members, matrixMember, wantUser+`, or a server like "example.org"`)
 	f.each("matrix.inviters", matrix.Inviters, matrixMember, wantUser+`, or a server like "example.org"`)
-	if len(matrix.Admins)+len(matrix.Reviewers)+len(matrix.Members) == 0 {
+	if len(matrix.Admins)+len(matrix.Reviewers)+len(matrix.Members)+len(matrix.MemberRoom) == 0 {
 		f.fault("matrix.members", `is needed, like ["example.org"]; everyone else is a guest`)
 	}
 }

@@ -6,101 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/adrg/xdg"
-
-	"azubi/storage/jobs"
 )
-
-// Config is the file's content. config.example.toml describes each key.
-type Config struct {
-	TimeZone  string   `toml:"time_zone"`
-	LogLevel  string   `toml:"log_level"`
-	Languages []string `toml:"languages"`
-	CatchUp   string   `toml:"catch_up"`
-	Emoji     Emoji    `toml:"emoji"`
-	Model     Model    `toml:"model"`
-	Dream     Dream    `toml:"dream"`
-	Mirror    Mirror   `toml:"mirror"`
-	Slack     Slack    `toml:"slack"`
-	Matrix    Matrix   `toml:"matrix"`
-
-	// These are worked out from the keys above.
-	Zone         *time.Location `toml:"-"`
-	Level        slog.Level     `toml:"-"`
-	OldestMissed time.Duration  `toml:"-"`
-}
-
-// Model is the [model] table.
-type Model struct {
-	BaseURL                string `toml:"base_url"`
-	Name                   string `toml:"name"`
-	APIKey                 Secret `toml:"api_key"`
-	ContextTokens          int    `toml:"context_tokens"`
-	Parallel               int    `toml:"parallel"`
-	Images                 bool   `toml:"images"`
-	Timeout                string `toml:"timeout"`
-	BackgroundTokensPerDay int    `toml:"background_tokens_per_day"`
-
-	Patience time.Duration `toml:"-"`
-}
-
-// Dream is the [dream] table.
-type Dream struct {
-	Schedule string `toml:"schedule"`
-
-	// When is nil if the schedule is off.
-	When *jobs.Schedule `toml:"-"`
-}
-
-// Mirror is the [mirror] table.
-type Mirror struct {
-	Enabled bool `toml:"enabled"`
-	// Folder is empty for the default, inside the data folder.
-	Folder string `toml:"folder"`
-}
-
-// Emoji is the [emoji] table.
-type Emoji struct {
-	Up   []string `toml:"up"`
-	Down []string `toml:"down"`
-	Yes  []string `toml:"yes"`
-	No   []string `toml:"no"`
-}
-
-// Slack is the [slack] table.
-type Slack struct {
-	BotToken        Secret   `toml:"bot_token"`
-	AppToken        Secret   `toml:"app_token"`
-	APIURL          string   `toml:"api_url"`
-	ReviewChannel   string   `toml:"review_channel"`
-	TeamChannels    []string `toml:"team_channels"`
-	PrivateChannels []string `toml:"private_channels"`
-	Admins          []string `toml:"admins"`
-	Reviewers       []string `toml:"reviewers"`
-}
-
-// Matrix is the [matrix] table.
-type Matrix struct {
-	Homeserver   string   `toml:"homeserver"`
-	Token        Secret   `toml:"token"`
-	User         string   `toml:"user"`
-	Password     Secret   `toml:"password"`
-	RecoveryKey  Secret   `toml:"recovery_key"`
-	ReviewRoom   string   `toml:"review_room"`
-	TeamRooms    []string `toml:"team_rooms"`
-	PrivateRooms []string `toml:"private_rooms"`
-	Admins       []string `toml:"admins"`
-	Reviewers    []string `toml:"reviewers"`
-	Members      []string `toml:"members"`
-	Inviters     []string `toml:"inviters"`
-	Bots         []string `toml:"bots"`
-}
 
 // Secret says where a secret is kept. The file never holds one itself.
 type Secret struct {
@@ -129,14 +40,21 @@ func (s Secret) Read() (string, error) {
 
 func defaults() Config {
 	return Config{
-		TimeZone:  "Local",
-		LogLevel:  "info",
-		Languages: []string{"English"},
-		CatchUp:   "24h",
-		Emoji:     Emoji{Up: []string{"👍"}, Down: []string{"👎"}, Yes: []string{"✔️", "☑️"}, No: []string{"✖️", "❎"}},
-		Mirror:    Mirror{Enabled: true},
-		Model:     Model{ContextTokens: 32768, Parallel: 16, Images: true, Timeout: "5m", BackgroundTokensPerDay: 500_000},
-		Dream:     Dream{Schedule: "30 3 * * *"},
+		TimeZone:      "Local",
+		LogLevel:      "info",
+		Languages:     []string{"English"},
+		CatchUp:       "24h",
+		Emoji:         Emoji{Up: []string{"👍"}, Down: []string{"👎"}, Yes: []string{"✔️", "☑️"}, No: []string{"✖️", "❎"}},
+		Mirror:        Mirror{Enabled: true},
+		Model:         Model{ContextTokens: 32768, Parallel: 16, Images: true, Timeout: "5m", BackgroundTokensPerDay: 500_000},
+		LogFormat:     "text",
+		RetentionDays: 180,
+		Persona:       Persona{Name: "Azubi"},
+		Limits:        Limits{TurnsPerHour: 120, Steps: 12, TurnTime: "10m"},
+		Learning:      Learning{FromConversation: true, Passes: 3},
+		Review:        Review{Schedule: "0 9 * * 1-5", ReportSchedule: "0 9 * * 1", CardsPerDay: 5, OpenCards: 20, AutoApply: []string{"link"}},
+		Dream:         Dream{Schedule: "30 3 * * *", ArchiveAfterDays: 60},
+		Backup:        Backup{Schedule: "0 2 * * *", Keep: 7},
 	}
 }
 
@@ -184,4 +102,4 @@ func Load(flag string) (Config, error) {
 }
 
 // Configured reports whether a model is to be called.
-func (m Model) Configured() bool { return m.BaseURL != "" || m.APIKey != Secret{} }
+func (m Service) Configured() bool { return m.BaseURL != "" || m.APIKey != Secret{} }

@@ -18,10 +18,12 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 	loaded, err := parse(example, text)
 	require.NoError(t, err)
 
-	for _, table := range []any{Config{}, Model{}, Dream{}, Mirror{}, Emoji{}, Slack{}, Matrix{}} {
+	for _, table := range []any{
+		Config{}, Model{}, Service{}, Persona{}, Outsiders{}, Channel{}, ToolServer{}, Limits{}, Learning{}, Review{}, Dream{}, Backup{}, Monitoring{}, Mirror{}, Emoji{}, Slack{}, Matrix{},
+	} {
 		for field := range reflect.TypeOf(table).Fields() {
-			if key := field.Tag.Get("toml"); key != "-" {
-				require.Regexp(t, `(?m)^(# )?(`+key+` = |\[`+key+`\])`, text)
+			if key := field.Tag.Get("toml"); key != "-" && !field.Anonymous {
+				require.Regexp(t, `(?m)^(# )?(`+key+` = |\[(model\.)?`+key+`[\].])`, text)
 			}
 		}
 	}
@@ -33,30 +35,37 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 
 func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 	for text, want := range map[string]string{
-		"\n[model]\nbase-url = 'x'":                   "c.toml:3: model.base-url is unknown; the keys here are base_url, name,",
-		"[llm]\nname = 'x'":                           "c.toml:1: llm is unknown; the keys here are time_zone,",
-		"model = 'gpt'":                               "c.toml:1: model has to be a table, which starts with the line [model]",
-		"[model]\n\nparallel = '4'":                   "c.toml:3: model.parallel has to be a whole number, without quotes",
-		"\nmodel.parallel = 0":                        "c.toml:2: model.parallel has to be at least 1",
-		"[model]\nbase_url = 'localhost:8080'":        "c.toml:2: model.base_url has to be an address like",
-		"[model]\ntimeout = '5'":                      `c.toml:2: model.timeout has to be a duration like "90s"`,
-		"[model]\napi_key = 'sk-secret'":              `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
-		"[model]\napi_key = { env = 'sk-secret' }":    `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
-		"[model]\napi_key = { path = 'x' }":           "c.toml:2: model.api_key.path is unknown; the keys here are env, file",
-		"catch_up = '2d'":                             `c.toml:1: catch_up has to be a duration`,
-		"[emoji]\nup = ['thumbsdown']":                "c.toml:1: emoji gives 👎 two opposite meanings",
-		"[slack]\nreview_channel = '#review'":         `c.toml:2: slack.review_channel has "#review" where it needs a channel's id`,
-		"[slack]\nbot_token = 'sk-secret'":            `c.toml:2: slack.bot_token has to be { env`,
-		"\n\ntime_zone = 'Berlin'":                    `c.toml:3: time_zone has to be a zone like "Europe/Berlin"`,
-		"\nlog_level = info":                          `c.toml:2: `,
-		"log_level =\u00a0'info'":                     "c.toml:1: this line has curly quotes or a no-break space",
-		"log_level = “info”":                          "c.toml:1: this line has curly quotes or a no-break space",
-		"[dream]\nschedule = '0 0 31 2 *'":            "c.toml:2: dream.schedule has to be a cron expression",
-		"[dream]\nschedule = 'CRON_TZ=UTC'":           "c.toml:2: dream.schedule has to be a cron expression",
-		"\n[matrix]\nhomeserver = 'https://x'":        "c.toml:2: matrix.token is needed",
-		"[matrix]\nreviewers = ['@a:x', 'b']":         `c.toml:2: matrix.reviewers has "b" where it needs a user id like`,
-		"[matrix]\nreviewers = '@a:x'":                "c.toml:2: matrix.reviewers has to be a list of texts",
-		"log_level = 'info'\n\nlog_level = 'debug'\n": "c.toml:3: ",
+		"\n[model]\nbase-url = 'x'":                                   "c.toml:3: model.base-url is unknown; the keys here are base_url, name,",
+		"[llm]\nname = 'x'":                                           "c.toml:1: llm is unknown; the keys here are time_zone,",
+		"model = 'gpt'":                                               "c.toml:1: model has to be a table, which starts with the line [model]",
+		"[model]\n\nparallel = '4'":                                   "c.toml:3: model.parallel has to be a whole number, without quotes",
+		"\nmodel.parallel = 0":                                        "c.toml:2: model.parallel has to be at least 1",
+		"[model]\nbase_url = 'localhost:8080'":                        "c.toml:2: model.base_url has to be an address like",
+		"[model]\ntimeout = '5'":                                      `c.toml:2: model.timeout has to be a duration like "90s"`,
+		"[model]\napi_key = 'sk-secret'":                              `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
+		"[model]\napi_key = { env = 'sk-secret' }":                    `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
+		"[model]\napi_key = { path = 'x' }":                           "c.toml:2: model.api_key.path is unknown; the keys here are env, file",
+		"[tools.files]\ntimeout = '1m'":                               "c.toml:1: tools.files needs either a command",
+		"[tools.files]\ncommand = ['x']\nred = 'write'":               "c.toml:3: tools.files.red has to be a list of texts",
+		"[tools.x]\ncommand = ['x']\nsecrets = { KEY = 'sk-secret' }": "c.toml:3: tools.x.secrets.KEY has to be { env",
+		"[channels.general]\nname = 'x'":                              "c.toml:1: channels.general has to be named by platform and id",
+		"[channels.'slack:C1']\ndeny_tools = ['fiels/*']":             `c.toml:2: channels.slack:C1.deny_tools has "fiels/*" where`,
+		"[limits]\ndaily_cost = 5":                                    "c.toml:2: limits.daily_cost can't be negative, and needs model.price_in",
+		"[review]\nauto_apply = ['policy']":                           `c.toml:2: review.auto_apply has "policy" where`,
+		"catch_up = '2d'":                                             `c.toml:1: catch_up has to be a duration`,
+		"[emoji]\nup = ['thumbsdown']":                                "c.toml:1: emoji gives 👎 two opposite meanings",
+		"[slack]\nreview_channel = '#review'":                         `c.toml:2: slack.review_channel has "#review" where it needs a channel's id`,
+		"[slack]\nbot_token = 'sk-secret'":                            `c.toml:2: slack.bot_token has to be { env`,
+		"\n\ntime_zone = 'Berlin'":                                    `c.toml:3: time_zone has to be a zone like "Europe/Berlin"`,
+		"\nlog_level = info":                                          `c.toml:2: `,
+		"log_level =\u00a0'info'":                                     "c.toml:1: this line has curly quotes or a no-break space",
+		"log_level = “info”":                                          "c.toml:1: this line has curly quotes or a no-break space",
+		"[dream]\nschedule = '0 0 31 2 *'":                            "c.toml:2: dream.schedule has to be a cron expression",
+		"[dream]\nschedule = 'CRON_TZ=UTC'":                           "c.toml:2: dream.schedule has to be a cron expression",
+		"\n[matrix]\nhomeserver = 'https://x'":                        "c.toml:2: matrix.token is needed",
+		"[matrix]\nreviewers = ['@a:x', 'b']":                         `c.toml:2: matrix.reviewers has "b" where it needs a user id like`,
+		"[matrix]\nreviewers = '@a:x'":                                "c.toml:2: matrix.reviewers has to be a list of texts",
+		"log_level = 'info'\n\nlog_level = 'debug'\n":                 "c.toml:3: ",
 	} {
 		_, err := parse("c.toml", text)
 		require.ErrorContains(t, err, want, text)

@@ -111,9 +111,15 @@ func join(table, key string) string { return strings.TrimPrefix(table+"."+key, "
 func (f *file) checkShape(table string, values map[string]any, shape reflect.Type) {
 	var known []string
 	types := map[string]reflect.Type{}
-	for field := range shape.Fields() {
-		if name := field.Tag.Get("toml"); name != "-" {
-			known, types[name] = append(known, name), field.Type
+	if shape.Kind() == reflect.Map {
+		for name := range values {
+			types[name] = shape.Elem()
+		}
+	} else {
+		for _, field := range reflect.VisibleFields(shape) {
+			if name := field.Tag.Get("toml"); name != "-" && !field.Anonymous {
+				known, types[name] = append(known, name), field.Type
+			}
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
@@ -122,7 +128,7 @@ func (f *file) checkShape(table string, values map[string]any, shape reflect.Typ
 		switch {
 		case wanted == nil:
 			f.fault(key, "is unknown; the keys here are %s", strings.Join(known, ", "))
-		case wanted.Kind() == reflect.Struct && isTable:
+		case (wanted.Kind() == reflect.Struct || wanted.Kind() == reflect.Map) && isTable:
 			f.checkShape(key, inner, wanted)
 		case !fits(values[name], wanted):
 			f.fault(key, "has to be %s", describe(key, wanted))
@@ -135,7 +141,9 @@ func fits(value any, wanted reflect.Type) bool {
 	case string:
 		return wanted.Kind() == reflect.String
 	case int64:
-		return wanted.Kind() == reflect.Int
+		return wanted.Kind() == reflect.Int || wanted.Kind() == reflect.Float64
+	case float64:
+		return wanted.Kind() == reflect.Float64
 	case bool:
 		return wanted.Kind() == reflect.Bool
 	case []any:
@@ -149,10 +157,12 @@ func describe(key string, wanted reflect.Type) string {
 		return wantSecret
 	}
 	return map[reflect.Kind]string{
-		reflect.String: "text in quotes",
-		reflect.Int:    "a whole number, without quotes",
-		reflect.Bool:   "true or false, without quotes",
-		reflect.Slice:  `a list of texts, like ["one", "two"]`,
-		reflect.Struct: "a table, which starts with the line [" + key + "]",
+		reflect.String:  "text in quotes",
+		reflect.Int:     "a whole number, without quotes",
+		reflect.Float64: "a number like 2.5, without quotes",
+		reflect.Map:     "a table of names and their values",
+		reflect.Bool:    "true or false, without quotes",
+		reflect.Slice:   `a list of texts, like ["one", "two"]`,
+		reflect.Struct:  "a table, which starts with the line [" + key + "]",
 	}[wanted.Kind()]
 }

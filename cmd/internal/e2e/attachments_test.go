@@ -94,7 +94,8 @@ func TestADeletedMessageLeavesNoCopyInPromptsOrRecall(t *testing.T) {
 
 	s.send(event{Type: "deletion", Target: "m1"})
 	require.Equal(t, before, s.search("quince"))
-	s.react("u4", second, "👎")
+	require.Empty(t, s.react("u4", second, "👎"), "there is no request left to reconsider")
+	s.followUp(second, "And now?")
 	require.NotContains(t, s.model.prompt().text(), "quince")
 	require.Len(t, s.votes(), 4)
 

@@ -255,6 +255,7 @@ func votes(t *testing.T, o *office) {
 }
 
 func attachments(t *testing.T, o *office) {
+	o.model.on("cases", hangs)
 	send := func(file attached) shown {
 		return o.next(o.general, o.say(o.general, post{user: asker, to: theBot, text: "Have a look", file: file}))
 	}

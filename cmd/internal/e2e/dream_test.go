@@ -74,8 +74,8 @@ func TestARejectedMergeDoesNotComeBack(t *testing.T) {
 
 func TestAStaleMergeIsWithdrawnAndRedone(t *testing.T) {
 	s, card := dreamt(t)
-	s.ask("u1", "!learn announce-release: Link the changelog.")
-	require.Contains(t, s.react("admin", card, "✅")[0].Text, "withdrawn")
+	require.Contains(t, only(t, "", s.send(event{Text: "!learn announce-release: Link the changelog."})).Text, "withdrawn")
+	require.Empty(t, s.react("admin", card, "✅"))
 	require.Equal(t, 1, s.skill(releasePost).Revision, "no half of it applied")
 
 	s.run("review", "approve", s.list("dream")[0].ID)
@@ -126,7 +126,7 @@ func TestTheDreamKeepsToTheBackgroundBudget(t *testing.T) {
 	tm.addDuplicate()
 	tm.configure("[model]\nbackground_tokens_per_day = 100")
 	tm.model.on(mergePurpose, says("nonsense"))
-	require.Contains(t, tm.try("", "dream").stderr, "background_tokens_per_day is used up")
+	require.Contains(t, tm.try("", "dream").stderr, "background_tokens_per_day, or the limits) is used up")
 	require.Len(t, tm.model.got(mergePurpose), 1)
 	require.Equal(t, "Here you are.", only(t, "answer", tm.chat().send(event{Text: "Hello"})).Text)
 }

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -17,7 +18,7 @@ import (
 )
 
 func (tm *team) names() (names []string) {
-	for _, skill := range tm.list("skills", "list") {
+	for _, skill := range slices.DeleteFunc(tm.list("skills", "list"), func(skill row) bool { return skill.Builtin }) {
 		names = append(names, skill.Name)
 	}
 	return names
@@ -149,6 +150,7 @@ func TestANewerUpstreamVersionKeepsTheLearnings(t *testing.T) {
 
 func TestAFileDroppedInChatIsItsSendersDraft(t *testing.T) {
 	s := newTeam(t).chat()
+	s.model.on("cases", hangs)
 	drop := func(name, text string) string {
 		return s.one(event{File: map[string]string{"name": name, "text": text}}).Text
 	}

@@ -154,10 +154,13 @@ func (tm *team) feed(stdin string, args ...string) string {
 
 // row has the fields of every list.
 type row struct {
-	ID, Name, Summary, State, Kind, User, Reason string
-	Revision                                     int
-	LastUsed                                     *time.Time `json:"last_used"`
-	Skills                                       []string
+	ID, Name, Summary, State, Kind, User, Reason                 string
+	Revision                                                     int
+	LastUsed                                                     *time.Time `json:"last_used"`
+	Skills, Subjects                                             []string
+	Type, Text, Scope, Outcome, What, Risk, Owner, Result, Check string
+	Builtin, Confirmed, Passed                                   bool
+	Reports                                                      int
 }
 
 func (tm *team) list(args ...string) []row {

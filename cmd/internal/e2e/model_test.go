@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 	"testing"
@@ -72,7 +73,9 @@ func (m *message) UnmarshalJSON(data []byte) error {
 type reply struct {
 	text            string
 	tool, arguments string
-	status          int
+	// again is how many more times it makes the call, with %d in its arguments counting up.
+	again  int
+	status int
 	// more yields further text, piece by piece, until it is closed.
 	more <-chan string
 }
@@ -95,8 +98,20 @@ func calls(tool string, arguments map[string]any) script {
 	}
 }
 
-func (r request) purpose() string { return cmp.Or(r.Format.Schema.Name, turn) }
-func (r request) last() message   { return r.Messages[len(r.Messages)-1] }
+// hangs waits until the bot hangs up.
+func hangs(r request) reply {
+	<-r.gone
+	return reply{}
+}
+
+func (r request) purpose() string {
+	if strings.Contains(r.Messages[0].Content, "You have no tools now") {
+		return "trial"
+	}
+	return cmp.Or(r.Format.Schema.Name, turn)
+}
+
+func (r request) last() message { return r.Messages[len(r.Messages)-1] }
 
 func (r request) text() string {
 	var all strings.Builder
@@ -107,7 +122,10 @@ func (r request) text() string {
 }
 
 func newModel(t testing.TB) *model {
-	m := &model{scripts: map[string]script{turn: says("Here you are.")}}
+	m := &model{scripts: map[string]script{
+		turn: says("Here you are."), "appraise": says(`{"kind":"none"}`), "compare": says(`{"relation":"new","number":0}`),
+		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`),
+	}}
 	m.server = httptest.NewServer(m)
 	m.url = m.server.URL + "/v1"
 	t.Cleanup(m.server.Close)
@@ -144,8 +162,7 @@ func (m *model) hang() <-chan struct{} {
 	began := make(chan struct{}, 100)
 	m.on(turn, func(r request) reply {
 		began <- struct{}{}
-		<-r.gone
-		return reply{}
+		return hangs(r)
 	})
 	return began
 }
@@ -188,8 +205,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 			return
 		}
 	}
-	if answer.tool != "" {
-		call := object{"index": 0, "id": "call", "function": object{"name": answer.tool, "arguments": answer.arguments}}
+	for i := 0; answer.tool != "" && i <= answer.again; i++ {
+		call := object{"index": i, "id": fmt.Sprint("call", i), "function": object{"name": answer.tool, "arguments": strings.ReplaceAll(answer.arguments, "%d", strconv.Itoa(i))}}
 		send(object{"choices": []object{{"delta": object{"tool_calls": []object{call}}}}})
 	}
 	send(object{"choices": []object{{"finish_reason": "stop"}}})

@@ -70,7 +70,7 @@ func TestAToolLoopEnds(t *testing.T) {
 		return reply{tool: "search_skills", arguments: fmt.Sprintf(`{"query":"try %d"}`, len(r.Messages))}
 	})
 	require.Equal(t, "I found nothing.", s.ask("u1", "Hello").Text)
-	require.Len(t, s.model.got(turn), 3+9)
+	require.Len(t, s.model.got(turn), 3+13)
 }
 
 func TestToolResultsKeepToThePromptsBudget(t *testing.T) {

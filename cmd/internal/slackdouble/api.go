@@ -69,6 +69,7 @@ func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 		response["error"] = refusal
 	}
 	w.Header().Set("Content-Type", "application/json")
+	w.Header().Set("X-OAuth-Scopes", strings.Join(s.scopes, ","))
 	_ = json.NewEncoder(w).Encode(response)
 }
 

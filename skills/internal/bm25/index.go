@@ -147,3 +147,13 @@ func store(tx *storage.Tx, s segment) part {
 	segments.Put(tx, key, s)
 	return part{Key: key, Documents: s.documentCount(), segment: s}
 }
+
+// Documents returns the ids that the partition holds, in no order.
+func (p Partition) Documents(tx *storage.Tx) (ids []uint64) {
+	for _, part := range p.load(tx) {
+		for position := range part.living() {
+			ids = append(ids, part.segment.id(position))
+		}
+	}
+	return ids
+}

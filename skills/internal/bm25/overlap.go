@@ -1,5 +1,13 @@
 package bm25
 
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
 // Overlap scores a few texts against a query without an index: each word that
 // they share counts by how few of the texts have it.
 func Overlap(query string, texts []string) []float32 {
@@ -34,4 +42,30 @@ func Overlap(query string, texts []string) []float32 {
 		}
 	}
 	return scores
+}
+
+// Stems returns the hashes of a text's stems, each once and in order.
+func Stems(text string) []uint64 {
+	var stems []uint64
+	for word := range words(text) {
+		for t, as := range terms(word) {
+			if as == fragment {
+				break
+			}
+			stems = append(stems, uint64(t))
+		}
+	}
+	slices.Sort(stems)
+	return slices.Compact(stems)
+}
+
+// Fold spells each word of a text one way, whatever its case and accents.
+func Fold(text string) []string {
+	plain := strings.Map(func(r rune) rune {
+		if unicode.Is(unicode.Mn, r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, norm.NFKD.String(text))
+	return strings.FieldsFunc(umlauts.Replace(plain), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }

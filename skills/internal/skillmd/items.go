@@ -22,6 +22,17 @@ var (
 	Log = List{"Learnings", []string{"learnings", "learnings log"}}
 )
 
+// AddUnder is Add for the first of these headings that the body has, if it has one.
+func (l List) AddUnder(titles []string, body, item string) string {
+	all := blocks(body)
+	for _, title := range titles {
+		if preferred := (List{l.heading, []string{title}}); preferred.find(body, all) >= 0 {
+			return preferred.Add(body, item)
+		}
+	}
+	return l.Add(body, item)
+}
+
 // Add puts item, a single line, at the end of the list, and never inside a code
 // block. All other bytes of the body, which has to be [Tidy], stay as they are.
 func (l List) Add(body, item string) string {

@@ -2,6 +2,7 @@ package skillmd
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -66,6 +67,20 @@ func Sections(body string) []string {
 		}
 	}
 	return append(sections, body[start:])
+}
+
+// Under returns the text below the first heading with one of these titles.
+func Under(titles []string, body string) string {
+	all := blocks(body)
+	i := List{titles: titles}.find(body, all)
+	if i < 0 {
+		return ""
+	}
+	end := len(body)
+	if n := slices.IndexFunc(all[i+1:], func(b block) bool { return b.node.Kind() == ast.KindHeading }); n >= 0 {
+		end = all[i+1+n].start
+	}
+	return strings.TrimSpace(body[all[i].end:end])
 }
 
 // Lead is the start of a body's first paragraph, or else of its first line.

@@ -1,0 +1,118 @@
+package llm
+
+import (
+	"cmp"
+	"crypto/rand"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	openai "github.com/sashabaranov/go-openai"
+)
+
+// BytesPerToken is a cautious average for prose, code and German.
+const BytesPerToken = 3
+
+// longestReply ends a stream that no token limit ends.
+const longestReply = 1 << 20
+
+// An assembly puts a reply together from its chunks.
+type assembly struct {
+	request Request
+	text    strings.Builder
+	calls   []*growingCall
+	size    int
+	finish  openai.FinishReason
+	usage   *Usage
+
+	// Services give their reasoning in one of these forms, and want it back in the same.
+	thoughts       map[string]string
+	details, items []json.RawMessage
+	echo           Echo
+}
+
+type growingCall struct {
+	Call
+	index int
+	extra json.RawMessage
+}
+
+func (a *assembly) say(text string) {
+	a.text.WriteString(text)
+	if a.size += len(text); text != "" && a.request.OnText != nil {
+		a.request.OnText(a.visibleText())
+	}
+}
+
+func (a *assembly) think(field, text string) {
+	if text == "" {
+		return
+	}
+	if a.thoughts == nil {
+		a.thoughts = map[string]string{}
+	}
+	a.thoughts[field] += text
+	a.size += len(text)
+}
+
+var thinkingTags = map[string]string{"<think>": "</think>", "<thinking>": "</thinking>", "<thought>": "</thought>", "[THINK]": "[/THINK]"}
+
+// visibleText leaves out the reasoning that some servers put before the answer.
+// Where the chat template has opened it, only its end shows, on a line of its own.
+func (a *assembly) visibleText() string {
+	text := strings.TrimSpace(a.text.String())
+	for opening, closing := range thinkingTags {
+		if strings.HasPrefix(text, opening) || a.finish == "" && strings.HasPrefix(opening, text) {
+			_, text, _ = strings.Cut(text, closing)
+		} else if before, answer, closed := strings.Cut(text, "\n"+closing+"\n"); closed && !strings.Contains(before, opening) {
+			text = answer
+		}
+	}
+	return strings.TrimSpace(text)
+}
+
+func (a *assembly) response() Response {
+	message := Message{Role: Assistant, Text: a.visibleText()}
+	a.echo.Fields, a.echo.Calls = map[string]json.RawMessage{}, map[string]json.RawMessage{}
+	for _, call := range a.calls {
+		call.ID, call.Arguments = cmp.Or(call.ID, rand.Text()[:9]), cmp.Or(call.Arguments, "{}")
+		if message.Calls = append(message.Calls, call.Call); call.extra != nil {
+			a.echo.Calls[call.ID] = call.extra
+		}
+	}
+	for field, text := range a.thoughts {
+		a.echo.Fields[field] = encode(text)
+	}
+	for field, parts := range map[string][]json.RawMessage{"reasoning_details": a.details, reasoningItems: a.items} {
+		if len(parts) > 0 {
+			a.echo.Fields[field] = encode(parts)
+		}
+	}
+	if len(a.calls) > 0 && len(a.echo.Fields)+len(a.echo.Calls) > 0 {
+		message.Echo = a.echo
+	}
+	if a.usage != nil {
+		return Response{Message: message, Usage: *a.usage}
+	}
+	estimate := Usage{Out: a.size / BytesPerToken}
+	for _, sent := range a.request.Messages {
+		estimate.In += len(sent.Text) / BytesPerToken
+	}
+	return Response{Message: message, Usage: estimate}
+}
+
+// fault says why an ended stream is no whole reply. One that was cut off ends
+// just like a whole one, except that it has no finish reason.
+func (a *assembly) fault() error {
+	switch {
+	case a.finish == "" || a.finish == "error":
+		return Failure{Cause: CutOff}
+	case a.finish == openai.FinishReasonLength:
+		return Failure{Cause: Rambled}
+	case a.finish == openai.FinishReasonContentFilter:
+		return Failure{Cause: Filtered}
+	case a.visibleText() == "" && len(a.calls) == 0:
+		return Failure{Cause: Malformed, Detail: errors.New("it was empty")}
+	}
+	return nil
+}

@@ -1,0 +1,62 @@
+package slack
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/slack-go/slack"
+
+	"azubi/adapters"
+)
+
+// Connected implements [adapters.Checker].
+func (a *Adapter) Connected() bool { return a.online.Load() && a.connected.Load() }
+
+// Check implements [adapters.Checker].
+func (a *Adapter) Check(ctx context.Context, reviewChannel string) []adapters.Finding {
+	self, err := a.api.AuthTestContext(ctx)
+	if deadToken(err) {
+		err = botTokenError(err)
+	}
+	findings := []adapters.Finding{{What: "bot token", Fault: err}}
+	if _, _, err = a.api.StartSocketModeContext(ctx); deadToken(err) || refusedAs(err, "missing_scope") {
+		err = appTokenError(err)
+	}
+	if findings = append(findings, adapters.Finding{What: "app token", Fault: err}); findings[0].Fault != nil {
+		return findings
+	}
+	a.self = *self
+	findings = append(findings, adapters.Finding{What: "scopes", Fault: missingScopes(self.Header.Get("X-OAuth-Scopes"))})
+	if reviewChannel != "" {
+		findings = append(findings, adapters.Finding{What: "review channel", Fault: a.checkReviewChannel(ctx, reviewChannel)})
+	}
+	return findings
+}
+
+func missingScopes(granted string) error {
+	var app slack.Manifest
+	if err := json.Unmarshal([]byte(manifest), &app); err != nil {
+		return err
+	}
+	have := strings.FieldsFunc(granted, func(r rune) bool { return r == ',' || r == ' ' })
+	if missing := slices.DeleteFunc(app.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) }); len(missing) > 0 {
+		return fmt.Errorf("the app lacks %s; give it the manifest that `azubi init` prints, and install it again", strings.Join(missing, ", "))
+	}
+	return nil
+}
+
+func (a *Adapter) checkReviewChannel(ctx context.Context, id string) error {
+	c, err := a.conversation(ctx, id)
+	if refusedAs(err, "channel_not_found", "not_in_channel") || err == nil && !slices.Contains(c.members, a.self.UserID) {
+		return fmt.Errorf("the bot isn't in %s; check slack.review_channel, and type /invite @Azubi there", id)
+	}
+	channel, err := a.channel(ctx, id)
+	if channel.Outsiders {
+		return errors.New("guests can read it, and cards show the team's skills; choose a channel without them")
+	}
+	return err
+}

@@ -1,0 +1,196 @@
+package agent
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"azubi/adapters"
+	"azubi/adapters/llm"
+	"azubi/bot/internal/channels"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+// recall records the skills that match in the run, and returns them.
+func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
+	audience := p.from.Actor.Audience
+	hits := a.Library.Recall(tx, audience, p.run.Request, recent)
+	unaided := hits
+	if recent != "" && len(hits) > 0 {
+		unaided = a.Library.Recall(tx, audience, p.run.Request, "")
+	}
+	for _, hit := range hits {
+		matched = append(matched, hit.ID)
+		use := p.use(hit.Header)
+		use.Matched = true
+		use.Recalled = use.Recalled || slices.ContainsFunc(unaided, func(other skills.Hit) bool { return other.ID == hit.ID })
+	}
+	return matched
+}
+
+func recentText(entries []conversation.Entry) string {
+	var recent []string
+	for _, entry := range slices.Backward(entries) {
+		if entry.Event != "" && entry.Message.Role == llm.User && len(recent) < recentMessages {
+			recent = append(recent, entry.File.Name+" "+wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
+		}
+	}
+	return strings.Join(recent, "\n")
+}
+
+// retire removes skill texts that no longer hold, and returns the skills that
+// have to enter again. A text that has only gained rules stays, so that the
+// prompt keeps growing at its end.
+func (a *Agent) retire(tx *storage.Tx, p *progress) (changed []skills.ID) {
+	audience := p.from.Actor.Audience
+	for i, entry := range p.conversation.Entries {
+		if entry.Skill.ID == 0 {
+			continue
+		}
+		now, visible := a.Library.Header(tx, audience, entry.Skill.ID)
+		if visible && now.Revision == entry.Skill.Revision {
+			continue
+		}
+		if visible {
+			changed = append(changed, cmp.Or(now.MergedInto, now.ID))
+		}
+		if step, err := a.Library.Compare(tx, audience, now, entry.Skill.Revision, 0); err != nil || !step.OnlyAddsRules() {
+			p.conversation.Blank(tx, i, prompt.Outdated)
+		}
+	}
+	return changed
+}
+
+// policies returns those that hold in the turn's channel, and records them in the run. The team's hold among outsiders too.
+func (a *Agent) policies(tx *storage.Tx, p *progress) []skills.Document {
+	audience := access.Within(slices.Compact([]access.Scope{access.Team, p.from.Actor.Scope})...)
+	policies := slices.DeleteFunc(a.Library.Policies(tx, audience), func(policy skills.Document) bool {
+		return policy.Channel != "" && policy.Channel != p.from.ChannelScope()
+	})
+	for _, policy := range policies {
+		p.know(policy.Header)
+	}
+	return policies
+}
+
+func (p *progress) know(note skills.Header) {
+	if use := (runs.Use{ID: note.ID, Name: note.Ref(), Revision: note.Revision}); !slices.Contains(p.run.Notes, use) {
+		p.run.Notes = append(p.run.Notes, use)
+	}
+}
+
+// bring adds the house rules, the wanted skills, and what those and the request
+// need, where the model hasn't seen the latest revision. It records all that the model then has before it.
+func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent string) {
+	audience := p.from.Actor.Audience
+	if house := skills.Shipped(tx, skills.HouseRules); !house.Pristine() {
+		wanted = slices.Insert(wanted, 0, house.ID)
+	}
+	var missing []skills.Document
+	for _, id := range wanted {
+		skill, ok := a.Library.Header(tx, audience, id)
+		loaded, _ := p.conversation.Loaded(id)
+		if ok && skill.State != skills.Archived && loaded.Revision != skill.Revision &&
+			!slices.ContainsFunc(missing, func(other skills.Document) bool { return other.ID == id }) {
+			doc, _ := a.Library.Get(tx, audience, id)
+			missing = append(missing, doc)
+		}
+	}
+	left, needs := a.Budget.Skills, ""
+	for i, doc := range missing {
+		share := prompt.Share(left, len(missing)-1-i)
+		text, whole := prompt.Skill(doc, p.run.Request, share)
+		left -= min(share, prompt.Cost(text))
+		if _, seen := p.conversation.Loaded(doc.ID); seen {
+			text = prompt.Changed(doc.Name) + text
+		}
+		entry := userEntry(text)
+		entry.Skill = conversation.Loaded{ID: doc.ID, Revision: doc.Revision, Whole: whole}
+		p.append(tx, entry)
+		p.choose(a.Servers.NamedBy(doc))
+		needs += doc.Context()
+	}
+	for _, entry := range p.conversation.Entries {
+		if skill, ok := a.Library.Header(tx, audience, entry.Skill.ID); ok {
+			p.use(skill)
+		}
+	}
+	if !p.from.Exposed() {
+		a.bringNotes(tx, p, a.recallNotes(tx, p, recent, needs))
+	}
+}
+
+// notesPerSubject is how many of a subject's newest notes come along.
+const notesPerSubject = 12
+
+// recallNotes returns the notes for a turn, the most needed first. Needs is where its skills name subjects.
+func (a *Agent) recallNotes(tx *storage.Tx, p *progress, recent, needs string) (notes []skills.Header) {
+	actor := p.from.Actor
+	if p.from.Channel.Kind == adapters.Direct {
+		notes = a.Library.Tastes(tx, actor.ID, skills.Preference)
+	}
+	if !p.from.Channel.Outsiders {
+		notes = append(notes, a.Library.Tastes(tx, actor.ID, skills.Style)...)
+	}
+	subjects := a.Library.Named(tx, actor.Audience, p.run.Request+"\n"+channels.Subject(tx, p.from)+"\n"+needs)
+	for _, hit := range a.Library.SearchNotes(tx, actor.Audience, skills.Query{Text: p.run.Request, Context: recent + "\n" + strings.Join(subjects, " ")}) {
+		// What holds for one customer must not colour the answer about another.
+		elsewhere := len(subjects) > 0 && len(hit.Subjects) > 0 && !slices.ContainsFunc(hit.Subjects, func(s string) bool { return slices.Contains(subjects, s) })
+		if hit.Recalled && !elsewhere && (len(hit.Subjects) == 0 || len(subjects) > 0 || hit.Topic != skills.Preference) {
+			notes = append(notes, hit.Header)
+		}
+	}
+	for _, subject := range subjects {
+		notes = append(notes, a.Library.NotesOn(tx, actor.Audience, subject, notesPerSubject)...)
+	}
+	return notes
+}
+
+// bringNotes takes out the notes that have changed or gone, and adds new ones within the budget, oldest first.
+func (a *Agent) bringNotes(tx *storage.Tx, p *progress, wanted []skills.Header) {
+	actor := p.from.Actor
+	audience, shown := actor.Seeing(access.PersonScope(actor.ID)).Audience, map[skills.ID]bool{}
+	for i, entry := range p.conversation.Entries {
+		if entry.Note.ID == 0 {
+			continue
+		}
+		switch now, visible := a.Library.Header(tx, audience, entry.Note.ID); {
+		case visible && now.Revision == entry.Note.Revision:
+			shown[now.ID] = true
+			p.know(now)
+		case visible && now.State == skills.Live:
+			wanted = append(wanted, now)
+			fallthrough
+		default:
+			p.conversation.Blank(tx, i, prompt.Outdated)
+		}
+	}
+	var added []conversation.Entry
+	left := a.Budget.Notes
+	for _, header := range wanted {
+		if shown[header.ID] || left <= 0 {
+			continue
+		}
+		note, _ := a.Library.Get(tx, audience, header.ID)
+		person := ""
+		if _, personal := note.Scope.Person(); personal && len(note.Subjects) == 0 && (note.Topic == skills.Style || note.Topic == skills.Preference) {
+			person = access.Name(tx, actor.ID)
+		}
+		entry := userEntry(prompt.Note(note, a.Library.Local(note.Created), person))
+		entry.Note, shown[note.ID] = conversation.Loaded{ID: note.ID, Revision: note.Revision}, true
+		if entry.Size() <= left {
+			added, left = append(added, entry), left-entry.Size()
+			p.know(note.Header)
+		}
+	}
+	slices.SortFunc(added, func(x, y conversation.Entry) int { return cmp.Compare(x.Note.ID, y.Note.ID) })
+	for _, entry := range added {
+		p.append(tx, entry)
+	}
+}

@@ -1,0 +1,76 @@
+package commands
+
+import (
+	"errors"
+	"time"
+
+	"azubi/bot/internal/channels"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/questions"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+const (
+	offerQuestion = "command"
+	offerLifetime = 24 * time.Hour
+	longestOffer  = 2000
+)
+
+// An offer is a command that the model wants to run for someone.
+type offer struct {
+	From    origin.Origin `json:"from"`
+	Command string        `json:"command"`
+}
+
+// Register hands the commands' question to the desk.
+func (s *Set) Register() {
+	s.Questions.Handle(offerQuestion, questions.Handler{Answered: s.offerAnswered})
+}
+
+var errRehearsed = errors.New("only a rehearsal")
+
+// Offer runs a command for the model if it only reads, and returns its result.
+// Any other is put to the person, since the model may have been talked into it.
+func (s *Set) Offer(tx *storage.Tx, from origin.Origin, line string) (string, error) {
+	name, args, _ := Parse(line)
+	c, known := find(name)
+	switch {
+	case !known:
+		return "", errors.New("there is no such command; !help lists them")
+	case c.manner == typed || c.manner == discloses && from.Exposed() || len(line) > longestOffer:
+		return "", errors.New("the person has to type that command themselves")
+	}
+	var text string
+	var worked bool
+	_ = tx.Try(func() error {
+		text, worked = s.run(tx, from, c, args)
+		return errRehearsed
+	})
+	if !worked {
+		return "", errors.New(text)
+	}
+	if c.manner != changes {
+		return text, nil
+	}
+	shown, _ := wording.Block("", line, 2*longestOffer)
+	s.Questions.Ask(tx, from, questions.Question{
+		Kind: offerQuestion, Action: questions.Action(offer{From: from, Command: line}), Expires: tx.Now().Add(offerLifetime),
+		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID},
+		Text: wording.Paragraphs(from.Say(wording.AskCommand), shown),
+	})
+	return "", nil
+}
+
+func (s *Set) offerAnswered(tx *storage.Tx, from origin.Origin, question questions.Question) (string, error) {
+	return questions.Verdict(tx, from, question, func(what offer) (string, error) {
+		if channels.Refresh(tx, what.From.Place).Channel.Outsiders != what.From.Channel.Outsiders {
+			return "", skills.ErrStale
+		}
+		name, args, _ := Parse(what.Command)
+		what.From.Actor.Role = from.Actor.Role
+		return s.Run(tx, what.From, name, args), nil
+	})
+}

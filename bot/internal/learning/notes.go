@@ -1,0 +1,190 @@
+package learning
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"azubi/adapters"
+	"azubi/bot/internal/channels"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/outbox"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+	"azubi/storage/jobs"
+)
+
+// SupersedeJob is queued, with a note's id as its key, when a member's note may
+// replace an older one. Its handler calls [Editor.Supersede].
+const SupersedeJob = "learning.supersede"
+
+// fresh has who noted or confirmed each note that waits for its [SupersedeJob].
+const fresh storage.Table[origin.Origin] = "learning.fresh"
+
+// Remember files a member's words as a note where they were said, or a taste
+// with its person, and returns the confirmation.
+func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about skills.About) (string, error) {
+	confirmation := wording.Noted
+	if about.Topic == skills.Style || about.Topic == skills.Preference && len(about.Subjects) == 0 {
+		from.Actor = from.Actor.Seeing(access.PersonScope(from.Actor.ID))
+		from.Actor.Scope, confirmation = access.PersonScope(from.Actor.ID), wording.NotedTaste
+		if about.Topic == skills.Style {
+			confirmation = wording.NotedStyle
+		}
+	} else {
+		about.Subjects = e.subjects(tx, from, text, about.Subjects)
+	}
+	for _, other := range e.Rivals(tx, skills.Document{Header: skills.Header{Scope: from.Actor.Scope, About: about}, Body: text}) {
+		if !other.Unconfirmed && slices.Equal(other.Subjects, about.Subjects) && strings.EqualFold(strings.TrimSpace(other.Body), strings.TrimSpace(text)) {
+			return from.Say(wording.NotedAlready, other.Ref()), nil
+		}
+	}
+	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSaid), skills.NewNote(text, about)))
+	if err != nil {
+		return "", err
+	}
+	note := applied.Written[0]
+	e.weigh(tx, from, note)
+	return from.Say(confirmation, label(from, note), wording.Code(wording.Clip(text, 200)), note.Ref()), nil
+}
+
+// subjects adds those that a text names or, if there are none, the channel's.
+func (e *Editor) subjects(tx *storage.Tx, from origin.Origin, text string, given []string) []string {
+	all := e.library.Named(tx, from.Actor.Audience, strings.Join(given, "\n")+"\n"+text)
+	for _, subject := range given {
+		if len(e.library.Named(tx, from.Actor.Audience, subject)) == 0 {
+			all = slices.Insert(all, 0, subject)
+		}
+	}
+	if bound := channels.Subject(tx, from); len(all) == 0 && bound != "" {
+		all = []string{bound}
+	}
+	return all[:min(len(all), 4)]
+}
+
+func label(from origin.Origin, note skills.Header) string {
+	if len(note.Subjects) == 0 {
+		return note.Ref()
+	}
+	return from.Say(wording.NoteOn, note.Ref(), wording.Text(strings.Join(note.Subjects, ", ")))
+}
+
+// Rivals returns the older notes of a note's scope that it might replace, the most alike first.
+func (e *Editor) Rivals(tx *storage.Tx, note skills.Document) (rivals []skills.Document) {
+	const most, leastAlike = 6, 0.2
+	audience, gist := access.Within(note.Scope), skills.GistOf(note.Body)
+	alike := map[skills.ID]float64{}
+	for _, hit := range e.library.SearchNotes(tx, audience, skills.Query{Text: strings.Join(note.Subjects, " ") + " " + note.Body, Limit: 20}) {
+		other, _ := e.library.Get(tx, audience, hit.ID)
+		shared := slices.ContainsFunc(note.Subjects, func(subject string) bool { return slices.Contains(other.Subjects, subject) })
+		alike[other.ID] = gist.Like(skills.GistOf(other.Body))
+		if (note.ID == 0 || other.ID < note.ID) && other.Topic != skills.AntiPattern && (other.Topic == skills.Result) == (note.Topic == skills.Result) &&
+			(shared || len(note.Subjects)*len(other.Subjects) == 0) && alike[other.ID] >= leastAlike {
+			rivals = append(rivals, other)
+		}
+	}
+	slices.SortStableFunc(rivals, func(a, b skills.Document) int { return cmp.Compare(alike[b.ID], alike[a.ID]) })
+	return rivals[:min(len(rivals), most)]
+}
+
+func (e *Editor) weigh(tx *storage.Tx, from origin.Origin, note skills.Header) {
+	// Minutes don't replace earlier minutes, however alike they are.
+	if doc, _ := e.library.Get(tx, from.Actor.Audience, note.ID); note.Topic != skills.Result && len(e.Rivals(tx, doc)) > 0 {
+		fresh.Put(tx, note.ID.String(), from)
+		jobs.Enqueue(tx, SupersedeJob, note.ID.String())
+	}
+}
+
+// Supersede lets a fresh note take the place of an older one, if that isn't zero, and says so.
+func (e *Editor) Supersede(tx *storage.Tx, newer skills.ID, older skills.Document) {
+	from, ok := fresh.Get(tx, newer.String())
+	fresh.Delete(tx, newer.String())
+	if !ok || older.ID == 0 {
+		return
+	}
+	edit := older.Edit(skills.Supersede)
+	edit.Into = newer
+	ref := skills.Header{Kind: skills.Note, ID: newer}.Ref()
+	if _, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSuperseded, ref), edit)); err != nil {
+		return // one of the two has gone meanwhile
+	}
+	place, ok := channels.Reach(tx, older.Scope, from.Source(), from.Actor.ID)
+	if ok {
+		e.outbox.Tell(tx, place, from.Say(wording.Superseded, ref, older.Ref(), wording.Code(wording.Clip(older.Body, 200))))
+	}
+}
+
+// A result is the note that holds what a conversation has produced.
+type result struct {
+	Note skills.ID `json:"note"`
+	Run  runs.ID   `json:"run"`
+}
+
+const results storage.Table[result] = "learning.results" // by conversation
+
+// Unconfirmed returns the note of a conversation that waits for a member's word, and the run that it is from.
+func (e *Editor) Unconfirmed(tx *storage.Tx, audience access.Audience, conversation uint64) (skills.Header, runs.ID, bool) {
+	filed, _ := results.Get(tx, storage.Ordinal(conversation))
+	note, _ := e.library.Header(tx, audience, filed.Note)
+	return note, filed.Run, note.State == skills.Live && note.Unconfirmed
+}
+
+// FileResult keeps a run's reply as its conversation's one unconfirmed note, and says so.
+func (e *Editor) FileResult(tx *storage.Tx, from origin.Origin, run runs.Run, title string, subjects []string) error {
+	var praiser access.UserID
+	for _, vote := range runs.FeedbackOn(tx, run.ID) {
+		if vote.Kind == runs.Down {
+			return nil
+		} else if vote.Kind == runs.Up && vote.Author == from.Actor.ID {
+			praiser = vote.Author
+		}
+	}
+	edit := skills.NewNote(title+"\n\n"+run.Reply, skills.About{Topic: skills.Result, Unconfirmed: true, Subjects: e.subjects(tx, from, run.Request, subjects)})
+	if earlier, of, ok := e.Unconfirmed(tx, access.Within(run.Scope), run.Conversation); ok && of > run.ID {
+		return nil
+	} else if ok {
+		edit.Op, edit.ID, edit.Base = skills.Revise, earlier.ID, earlier.Revision
+	}
+	change := from.Change(from.Say(wording.ReasonResult), edit)
+	applied, err := e.library.Apply(tx, access.Itself(access.Upkeep, run.Scope), change)
+	if err != nil {
+		return err
+	}
+	note := applied.Written[0]
+	results.Put(tx, storage.Ordinal(run.Conversation), result{Note: note.ID, Run: run.ID})
+	text := from.Say(wording.NotedUnconfirmed, label(from, note))
+	if praiser != "" {
+		if text, err = e.Confirm(tx, from, note); err != nil {
+			return err
+		}
+	}
+	e.outbox.Add(tx, outbox.Post{Place: from.Place, Conversation: run.Conversation, Result: run.ID}, adapters.Reply{Kind: adapters.Notice, Text: text})
+	return nil
+}
+
+// Confirm makes a note count, and returns what to say.
+func (e *Editor) Confirm(tx *storage.Tx, from origin.Origin, note skills.Header) (string, error) {
+	_, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonConfirmed), []skills.Edit{note.Edit(skills.Confirm)}))
+	return from.Say(wording.Confirmed, label(from, note)), err
+}
+
+// Rate lets a member's vote on a run confirm or withdraw the note that was made of it. It returns what to say.
+func (e *Editor) Rate(tx *storage.Tx, from origin.Origin, conversation uint64, run runs.ID, kind runs.Kind) string {
+	note, of, ok := e.Unconfirmed(tx, from.Actor.Audience, conversation)
+	if !ok || of != run {
+		return ""
+	}
+	text, err := from.Say(wording.NoteWithdrawn, note.Ref()), error(nil)
+	if kind == runs.Up {
+		text, err = e.Confirm(tx, from, note)
+	} else {
+		_, err = e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonWithdrawn), []skills.Edit{note.Edit(skills.Archive)}))
+	}
+	if err != nil {
+		return ""
+	}
+	return text
+}

@@ -1,0 +1,70 @@
+package listener
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+)
+
+// words matches any of the alternatives as whole words, in any case. Go's \b knows no umlauts.
+func words(alternatives string) func(string) bool {
+	pattern := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)(^|\PL)(` + alternatives + `)(\PL|$)`) })
+	return func(text string) bool { return pattern().MatchString(strings.ReplaceAll(text, "’", "'")) }
+}
+
+// The cues decide whether a message is worth a model call, and overrule the
+// model where it would learn too readily or not at all. They never teach by themselves.
+var (
+	fromNowOn   = words(`from now on|in (the )?future|going forward|next time|remember (that|to)|as a rule|künftig|zukünftig|in zukunft|ab (jetzt|sofort)|nächstes mal|merk dir`)
+	always      = words(`always|never|every time|whenever|immer|nie|niemals|stets|grundsätzlich|generell|jedes mal`)
+	thisTime    = words(`this (time|once)|(just|only) (for )?(this|here|today|now)|for (now|this one)|diesmal|dieses (eine )?mal|nur (hier|heute|jetzt|für diese[nsm]?)|ausnahmsweise`)
+	myself      = words(`i|i'm|i'd|me|my|personally|ich|mir|mich|mein|meine[nmr]?|persönlich`)
+	outage      = words(`time[ds]?.?outs?|outages?|unreachable|offline|unavailable|(is|was) down|overloaded|ausfall|zeitüberschreitung|nicht erreichbar|überlastet`)
+	aboutSkills = words(`skills?`)
+	news        = words(`fyi|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
+	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
+	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo|wer|welche[rsn]?|wie)`)
+	orders      = words(`^(please|bitte|can you|could you|kannst du|write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|announce|check|` +
+		`i need|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|ich brauche)`)
+	pleasantry = words(`^((many |vielen )?(thanks|thank you|thx|danke?|dankeschön)( a lot| so much| schön| dir)?|ok(ay)?|great|perfect|cool|nice|super|prima|perfekt|top|hi|hello|hallo|yes|no|ja|nein|\PL)+$`)
+	// Accepts reports whether a message only says that a result is right.
+	Accepts = words(`^\PL*((yes|ja|ok|thanks|danke)\PL+)?(that's |that is |das |alles )?(confirm(ed)?|correct|right|accepted|approved|looks good|lgtm|bestätig(t|en)|stimmt( so)?|passt( so)?|korrekt|richtig)(\PL+(thanks|danke))?\PL*$`)
+)
+
+// Worth reports whether a message may teach something. FollowsReply says that the bot has answered in its conversation.
+func Worth(message string, followsReply bool) bool {
+	message = strings.TrimSpace(message)
+	question := strings.HasSuffix(message, "?")
+	switch {
+	case message == "" || len(message) < 60 && pleasantry(message):
+		return false
+	case fromNowOn(message) || news(message):
+		return true
+	case question && asks(message):
+		return false
+	case followsReply:
+		return true
+	}
+	return !question && !orders(message) && len(strings.Fields(message)) >= 3 && (always(message) || states(message) || strings.Count(message, "\n") >= 2)
+}
+
+// weigh returns what to make of the model's appraisal of a message.
+func weigh(k kind, message string, followsReply, afterOutage bool) kind {
+	lasting := fromNowOn(message) || always(message)
+	if k == taste && !myself(message) || k == once && lasting && !thisTime(message) {
+		k = unsure
+	}
+	switch {
+	case k != rule && k != unsure && k != once:
+		return k
+	case afterOutage && outage(message):
+		return none
+	case !followsReply && (k == once || thisTime(message) || k == unsure && !lasting):
+		return none
+	case k == once || thisTime(message) && !lasting:
+		return once
+	case afterOutage || thisTime(message) || !followsReply && !lasting:
+		return unsure
+	}
+	return k
+}

@@ -1,0 +1,83 @@
+package listener
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+	"azubi/storage/jobs"
+)
+
+//go:embed note.md
+var notePrompt string
+
+type writtenNote struct {
+	Text    string       `json:"text"`
+	Subject string       `json:"subject"`
+	Topic   skills.Topic `json:"topic"`
+}
+
+func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect, error) {
+	topics := []string{string(skills.Fact), string(skills.Decision), string(skills.Preference), string(skills.OpenPoint)}
+	if personal {
+		topics = []string{string(skills.Style), string(skills.Preference)}
+	}
+	request := llm.Ask(x.from.Account("note"), 400, notePrompt, x.present())
+	request.Choices = map[string][]string{"topic": topics}
+	written, err := llm.Structured(ctx, l.Model, request, func(w writtenNote) error { return x.ownWords(w.Text) })
+	if err != nil {
+		return nil, err
+	}
+	about := skills.About{Topic: written.Topic}
+	if !personal && skills.GistOf(written.Subject).Within(skills.GistOf(x.run.Request+" "+x.request)) == 1 {
+		about.Subjects = []string{wording.Clip(written.Subject, 80)}
+	} else if !personal && about.Topic == skills.Preference {
+		about.Topic = skills.Fact // without a subject it would be the speaker's
+	}
+	return func(tx *storage.Tx) (string, error) {
+		if !personal {
+			x.record(tx, runs.Correction, written.Text)
+		}
+		return l.Editor.Remember(tx, x.from, written.Text, about)
+	}, nil
+}
+
+// supersede is the handler of [learning.SupersedeJob].
+func (l *Listener) supersede(ctx context.Context, key string) error {
+	var rivals []skills.Document
+	note, err := storage.Read(l.DB, func(tx *storage.Tx) skills.Document {
+		note, _ := l.Library.Get(tx, access.Audience{Operator: true}, skills.ParseID(key))
+		if note.State == skills.Live {
+			rivals = l.Editor.Rivals(tx, note)
+		}
+		return note
+	})
+	if err != nil {
+		return err
+	}
+	var texts []string
+	for _, rival := range rivals {
+		texts = append(texts, rival.Body)
+	}
+	related, text, err := l.compare(ctx, origin.Background("compare", note.Scope), note.Body, texts)
+	if llm.CauseOf(err) != "" {
+		return jobs.Postponed{Until: l.DB.Now().Add(outagePause)}
+	} else if err != nil {
+		return err
+	}
+	var older skills.Document
+	if related != unrelated {
+		older = rivals[slices.Index(texts, text)]
+	}
+	return l.DB.Update(func(tx *storage.Tx) error {
+		l.Editor.Supersede(tx, skills.ParseID(key), older)
+		return nil
+	})
+}

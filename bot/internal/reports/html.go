@@ -1,0 +1,60 @@
+package reports
+
+import (
+	"cmp"
+	_ "embed"
+	"fmt"
+	"html/template"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"azubi/bot/internal/wording"
+
+	chart "github.com/wcharczuk/go-chart/v2"
+	"github.com/wcharczuk/go-chart/v2/drawing"
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/extension"
+)
+
+//go:embed page.html
+var page string
+
+// HTML is the report as one page that loads and runs nothing.
+func (r Report) HTML(l wording.Language) (string, error) {
+	// People's words are escaped in the Markdown, and goldmark passes on no HTML.
+	var details, drawn, out strings.Builder
+	markdown := goldmark.New(goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))))
+	if err := cmp.Or(markdown.Convert([]byte(r.details(l)), &details), r.draw(&drawn)); err != nil {
+		return "", err
+	}
+	err := template.Must(template.New("").Parse(page)).Execute(&out, map[string]any{
+		"Language": l, "Title": strings.Trim(l.Say(wording.ReportTitle, r.Date), "*"), "Corrected": l.Say(wording.ReportCorrected), "Disliked": l.Say(wording.ReportDisliked),
+		"Chart": template.HTML(drawn.String()), "Details": template.HTML(details.String()),
+	})
+	return out.String(), err
+}
+
+// draw writes an SVG with only dates and numbers in it.
+func (r Report) draw(to io.Writer) error {
+	if len(r.Weeks) < 2 {
+		return nil
+	}
+	corrected, disliked := r.Rates()
+	step := math.Ceil(max(slices.Max(corrected), slices.Max(disliked), 1) / 4)
+	graph := chart.Chart{Width: 760, Height: 280, Background: chart.Style{Padding: chart.Box{Top: 16, Left: 16, Right: 16}}}
+	var weeks []float64
+	for i, week := range r.Weeks {
+		weeks = append(weeks, float64(i))
+		graph.XAxis.Ticks = append(graph.XAxis.Ticks, chart.Tick{Value: float64(i), Label: week.Monday[5:]})
+	}
+	for i := range 5 {
+		graph.YAxis.Ticks = append(graph.YAxis.Ticks, chart.Tick{Value: float64(i) * step, Label: fmt.Sprint(float64(i) * step)})
+	}
+	for i, rates := range [][]float64{corrected, disliked} {
+		colour := drawing.ColorFromHex([]string{"0b62c4", "c2410c"}[i])
+		graph.Series = append(graph.Series, chart.ContinuousSeries{XValues: weeks, YValues: rates, Style: chart.Style{StrokeColor: colour, StrokeWidth: 2, DotColor: colour, DotWidth: 3}})
+	}
+	return graph.Render(chart.SVG, to)
+}

@@ -1,0 +1,64 @@
+package reports
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/guptarohit/asciigraph"
+
+	"azubi/bot/internal/wording"
+)
+
+// mostRules keeps a busy week's report short. The digests have listed them all.
+const mostRules = 10
+
+// Markdown is the report for a chat.
+func (r Report) Markdown(l wording.Language) string {
+	return wording.Paragraphs(l.Say(wording.ReportTitle, r.Date), r.charts(l), r.details(l))
+}
+
+// charts are narrow enough for a phone.
+func (r Report) charts(l wording.Language) string {
+	if len(r.Weeks) < 2 {
+		return ""
+	}
+	corrected, disliked := r.Rates()
+	plot := func(title string, rates []float64) string {
+		return l.Word(title) + "\n" + asciigraph.Plot(rates, asciigraph.Height(4), asciigraph.Width(24), asciigraph.LowerBound(0), asciigraph.UpperBound(1), asciigraph.Precision(0))
+	}
+	block, _ := wording.Block("", plot(wording.ReportCorrected, corrected)+"\n\n"+plot(wording.ReportDisliked, disliked), math.MaxInt)
+	return block
+}
+
+func (r Report) details(l wording.Language) string {
+	parts := []string{l.Say(wording.ReportNoReplies)}
+	if len(r.Weeks) > 0 {
+		corrected, disliked := r.Rates()
+		parts[0] = l.Say(wording.ReportColumns) + "\n|---|--:|--:|--:|"
+		for i, week := range r.Weeks {
+			parts[0] += fmt.Sprintf("\n| %s | %d | %.1f | %.1f |", week.Monday, week.Replies, corrected[i], disliked[i])
+		}
+	}
+	parts = append(parts, l.Say(wording.ReportLearned, len(r.Learned), r.Notes),
+		list("", r.Learned[:min(len(r.Learned), mostRules)], func(x Learned) string { return wording.Code(x.Skill) + ": " + wording.Text(x.Rule) }),
+		list(l.Say(wording.ReportHelpful), r.Helpful, func(x Rating) string { return fmt.Sprintf("%s: %d 👍", wording.Code(x.Skill), x.Up) }),
+		list(l.Say(wording.ReportTroubled), r.Troubled, func(x Rating) string {
+			return l.Say(wording.ReportTrouble, wording.Code(x.Skill), x.Corrections, x.Down)
+		}),
+		list(l.Say(wording.ReportUnserved), r.Unserved, func(x Unserved) string { return fmt.Sprintf("%s (%d×)", wording.Code(x.Request), x.Times) }),
+		l.Say(wording.ReportOpen, r.Proposals, r.Tickets), l.Say(wording.ReportTokens, r.Tokens))
+	if r.Cost > 0 {
+		parts[len(parts)-1] = l.Say(wording.ReportCost, r.Cost, r.Tokens)
+	}
+	return wording.Paragraphs(parts...)
+}
+
+func list[T any](title string, items []T, line func(T) string) string {
+	if len(items) == 0 {
+		return ""
+	}
+	for _, item := range items {
+		title += "\n- " + line(item)
+	}
+	return title
+}

@@ -1,0 +1,122 @@
+package bot
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"time"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/reports"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+// These are for whoever runs the installation. The bot needn't be running.
+
+// Decide answers the card of a proposal or ticket from outside any chat, and returns the verdict.
+func (b *Bot) Decide(actor access.Actor, id string, approve bool, reason string) (verdict string, err error) {
+	var refusal error
+	err = b.db.Update(func(tx *storage.Tx) error {
+		verdict, refusal = b.board.Decide(tx, origin.Origin{Actor: actor, Language: b.language}, id, approve, reason)
+		return nil // a refusal may have found the card expired, which has to be kept
+	})
+	return verdict, cmp.Or(err, refusal)
+}
+
+// Settle withdraws stale proposals, applies those that may apply by themselves
+// and, with all, posts the cards that wait for the review hour too.
+func (b *Bot) Settle(all bool) error {
+	if all {
+		return b.board.Release()
+	}
+	return b.board.Post()
+}
+
+// CheckResult is how a skill has fared with one check.
+type CheckResult struct {
+	Check  skills.Check
+	Reply  string
+	Passed bool
+	// Remark is why the model has judged so.
+	Remark string
+}
+
+// Test runs a skill's checks, as far as the actor may see them.
+func (b *Bot) Test(ctx context.Context, actor access.Actor, doc skills.Document) (results []CheckResult, err error) {
+	checks, err := storage.Read(b.db, func(tx *storage.Tx) []skills.Check { return b.library.Checks(tx, actor.Audience, doc) })
+	if err != nil {
+		return nil, err
+	}
+	tried, err := b.gate.Run(ctx, llm.Account{Purpose: "trial", Author: string(actor.ID), Scope: string(doc.Scope)}, doc, checks)
+	for _, result := range tried {
+		results = append(results, CheckResult(result))
+	}
+	return results, err
+}
+
+// Report returns the team's report in one of the formats "markdown", "html" and "json".
+func (b *Bot) Report(format string) (string, error) {
+	report, err := storage.Read(b.db, func(tx *storage.Tx) reports.Report { return reports.Build(tx, b.library, access.Within(access.Team)) })
+	switch {
+	case err != nil:
+		return "", err
+	case format == "html":
+		return report.HTML(b.language)
+	case format == "json":
+		encoded, err := json.Marshal(report)
+		return string(encoded) + "\n", err
+	}
+	return report.Markdown(b.language) + "\n", nil
+}
+
+func (b *Bot) postReport(context.Context, string) error {
+	report, err := storage.Read(b.db, func(tx *storage.Tx) reports.Report { return reports.Build(tx, b.library, access.Within(access.Team)) })
+	if err != nil || len(report.Weeks) == 0 {
+		return err
+	}
+	return b.db.Update(func(tx *storage.Tx) error {
+		b.board.Announce(tx, report.Markdown)
+		return nil
+	})
+}
+
+// warned has the last day on which each warning was given.
+const warned storage.Table[string] = "warnings"
+
+func (b *Bot) warn(format string, args ...any) error {
+	return b.db.Update(func(tx *storage.Tx) error {
+		today := b.library.Local(tx.Now()).Format(time.DateOnly)
+		if last, _ := warned.Get(tx, format); last != today {
+			warned.Put(tx, format, today)
+			b.board.Announce(tx, func(l wording.Language) string { return l.Say(format, args...) })
+		}
+		return nil
+	})
+}
+
+// WarnOfSpending tells the reviewers, once a day, how much of the daily cap is used.
+func (b *Bot) WarnOfSpending(percent int) error {
+	if percent >= 100 {
+		return b.warn(wording.CapReached)
+	}
+	return b.warn(wording.CapNear, percent)
+}
+
+// WarnOfParked tells the reviewers, once a day, how many events, replies and jobs have been set aside.
+func (b *Bot) WarnOfParked(count int) error { return b.warn(wording.WorkParked, count) }
+
+// Idle returns once no event is being handled, and none has been for a while.
+func (b *Bot) Idle(ctx context.Context, lull time.Duration) error {
+	for wait := b.live.untilIdle(lull); wait > 0; wait = b.live.untilIdle(lull) {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	return nil
+}

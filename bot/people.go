@@ -1,0 +1,129 @@
+package bot
+
+import (
+	"errors"
+	"regexp"
+	"slices"
+	"strings"
+
+	"azubi/adapters"
+	"azubi/bot/internal/cards"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/outbox"
+	"azubi/bot/internal/questions"
+	"azubi/bot/internal/schedules"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/review"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+// Handover is what a leaving person has left to their heir.
+type Handover struct {
+	Skills    int `json:"skills"`
+	Tickets   int `json:"tickets"`
+	Schedules int `json:"schedules"`
+}
+
+// HandOver gives a person's skills, drafts and tickets to an heir, and stops
+// their schedules. What is in their direct chat stays theirs.
+func (b *Bot) HandOver(actor access.Actor, user, heir access.UserID) (done Handover, err error) {
+	err = b.db.Update(func(tx *storage.Tx) error {
+		if err := access.Permit(actor, access.Administer, access.Target{Scope: access.Team}); err != nil {
+			return err
+		}
+		access.Meet(tx, heir, "")
+		for skill := range b.library.Skills(tx, actor.Audience) {
+			if _, personal := skill.Scope.Person(); skill.Owner != user || personal {
+				continue
+			}
+			edit := skill.Edit(skills.HandOver)
+			edit.Owner = heir
+			if _, err := b.library.Apply(tx, actor, skills.Change{Edits: []skills.Edit{edit}, Reason: "Handed over", Scope: skill.Scope, Author: actor.ID}); err != nil {
+				return err
+			}
+			done.Skills++
+		}
+		done.Tickets, done.Schedules = review.HandOver(tx, user, heir), stopSchedules(tx, actor, user)
+		return nil
+	})
+	return done, err
+}
+
+func stopSchedules(tx *storage.Tx, actor access.Actor, user access.UserID) (count int) {
+	for _, s := range schedules.All(tx) {
+		if s.From.Actor.ID == user && schedules.Cancel(tx, actor, s) == nil {
+			count++
+		}
+	}
+	return count
+}
+
+// Erase destroys a person's text and what was derived from it, and leaves the
+// team's rules without their name. The file has to be compacted afterwards.
+func (b *Bot) Erase(actor access.Actor, user access.UserID, keepNotes bool) error {
+	return b.db.Update(func(tx *storage.Tx) error {
+		destroyed, err := b.library.Erase(tx, actor, user, keepNotes)
+		if err != nil {
+			return err
+		}
+		if b.eraseEvents(tx, user) {
+			return errors.New("a turn of theirs is under way; try again when it has ended")
+		}
+		stopSchedules(tx, actor, user)
+		// Whatever the bot said in a conversation with them may quote them.
+		conversations := conversation.Remove(tx, func(e conversation.Entry) bool {
+			return e.Author == user || e.Speaker == user || slices.Contains(destroyed, e.Note.ID) || slices.Contains(destroyed, e.Skill.ID)
+		})
+		theirs := map[runs.ID]bool{}
+		for run := range runs.After(tx, 0) {
+			quotes := conversations[run.Conversation] || slices.ContainsFunc(run.Notes, func(use runs.Use) bool { return slices.Contains(destroyed, use.ID) })
+			if theirs[run.ID] = run.Author == user || theirs[run.Reconsiders] || theirs[run.Continues]; theirs[run.ID] {
+				run.Source, run.Skills = skills.Source{}, slices.DeleteFunc(run.Skills, func(use runs.Use) bool { return slices.Contains(destroyed, use.ID) })
+				runs.Erase(tx, b.library, run)
+			} else if quotes {
+				runs.Blank(tx, run)
+			}
+		}
+		cardIDs := review.Erase(tx, user, theirs, destroyed)
+		for _, id := range cardIDs {
+			cards.Renew(tx, id)
+		}
+		name := wording.Text(access.Name(tx, user))
+		named := regexp.MustCompile(`(^|[^\pL\d])` + regexp.QuoteMeta(name) + `($|[^\pL\d])`).MatchString
+		outbox.Remove(tx, func(post outbox.Post, reply adapters.Reply) bool {
+			return post.Place.Person == user || conversations[post.Conversation] || slices.Contains(cardIDs, post.Question) || named(reply.Text)
+		})
+		b.questions.Remove(tx, wording.QuestionErased, func(q questions.Question) bool {
+			return slices.Contains(cardIDs, q.ID) || q.Target.Owner == user || storage.Record{Value: q.Action}.Mentions(string(user)) || q.Closed && named(q.Text)
+		})
+		return tx.Anonymise(string(user), string(access.Erased))
+	})
+}
+
+// eraseEvents removes what a person has sent. It reports whether a turn of theirs is running.
+func (b *Bot) eraseEvents(tx *storage.Tx, user access.UserID) (running bool) {
+	platform, id := user.Split()
+	for _, table := range []storage.Table[entry]{inbox, parked} {
+		for key, e := range table.Scan(tx, storage.Key(platform)) {
+			if e.Event.Sender.ID == id {
+				running = running || b.live.running(key)
+				table.Delete(tx, key)
+				tx.OnCommit(func() { b.live.release(key) })
+			}
+		}
+	}
+	for key, taken := range receipts.Scan(tx, storage.Key(platform)) {
+		if taken.Sender.ID == id || strings.Contains(taken.Entry, storage.Key(string(user))) {
+			receipts.Put(tx, key, receipt{At: taken.At})
+		}
+	}
+	for key := range reactions.Keys(tx, storage.Key(platform)) {
+		if storage.Parts(key)[2] == id {
+			reactions.Delete(tx, key)
+		}
+	}
+	return running
+}

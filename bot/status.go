@@ -1,0 +1,76 @@
+package bot
+
+import (
+	"strings"
+
+	"azubi/adapters"
+	"azubi/bot/internal/outbox"
+	"azubi/storage"
+	"azubi/storage/jobs"
+)
+
+// Status is what waits, and what has been set aside.
+type Status struct {
+	// Waiting counts the events, the replies and the due jobs.
+	Waiting map[string]int
+	Parked  []Parked
+	// Online says whether each platform that isn't local is connected.
+	Online map[string]bool
+}
+
+// Parked is an event, reply or job that kept failing.
+type Parked struct {
+	Kind    string `json:"kind"`
+	ID      string `json:"id"`
+	Failure string `json:"failure"`
+}
+
+// Status reads the queues.
+func (b *Bot) Status() (Status, error) {
+	return storage.Read(b.db, func(tx *storage.Tx) Status {
+		status := Status{Waiting: map[string]int{"events": 0, "replies": outbox.Waiting(tx), "jobs": 0}, Online: map[string]bool{}}
+		for range inbox.Keys(tx, "") {
+			status.Waiting["events"]++
+		}
+		for _, e := range parked.Scan(tx, "") {
+			status.Parked = append(status.Parked, Parked{"event", e.Event.ID, "the log has the cause"})
+		}
+		for id, failure := range outbox.Parked(tx) {
+			status.Parked = append(status.Parked, Parked{"reply", id, failure})
+		}
+		for job := range jobs.All(tx) {
+			if job.Parked {
+				status.Parked = append(status.Parked, Parked{"job", strings.TrimSpace(job.Kind + " " + job.Key), job.Failure})
+			} else if !job.Due.After(tx.Now()) {
+				status.Waiting["jobs"]++
+			}
+		}
+		for name, platform := range b.platforms {
+			if checker, ok := platform.Adapter.(adapters.Checker); ok {
+				status.Online[name] = checker.Connected()
+			}
+		}
+		return status
+	})
+}
+
+// Unpark drops all that is parked or, with retry, queues it again.
+func (b *Bot) Unpark(retry bool) error {
+	return b.db.Update(func(tx *storage.Tx) error {
+		for key, e := range parked.Scan(tx, "") {
+			// A turn that had begun may have called a tool, so it goes on from its record.
+			if parked.Delete(tx, key); retry {
+				b.enqueue(tx, queueOf(e.Place, ordinary), e)
+			}
+		}
+		b.outbox.Unpark(tx, retry)
+		for job := range jobs.All(tx) {
+			if job.Parked && retry {
+				jobs.Enqueue(tx, job.Kind, job.Key)
+			} else if job.Parked {
+				jobs.Cancel(tx, job.Kind, job.Key)
+			}
+		}
+		return nil
+	})
+}

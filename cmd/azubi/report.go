@@ -1,0 +1,32 @@
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+func (c *cli) reportCommand() *cobra.Command {
+	var asJSON, asHTML bool
+	command := c.command("report [FILE]", "Show how much the team still corrects, and what was learned", cobra.MaximumNArgs(1), func(ctx context.Context, args []string) error {
+		format := "markdown"
+		if asHTML {
+			format = "html"
+		} else if asJSON {
+			format = "json"
+		}
+		text, err := buildReport.call(ctx, c, format)
+		if err != nil || len(args) == 0 {
+			return printResult(text, err)
+		}
+		return os.WriteFile(args[0], []byte(text), 0o600)
+	})
+	command.Flags().BoolVar(&asHTML, "html", false, "write one self-contained page, to FILE or else to the output")
+	jsonFlag(command, &asJSON).MarkFlagsMutuallyExclusive("html", "json")
+	return command
+}
+
+var buildReport = operation[string, string]{"report", func(a *app, _ context.Context, format string) (string, error) {
+	return a.offline().Report(format)
+}}

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"azubi/adapters/llm"
+	"azubi/adapters/mcp"
+	"azubi/cmd/internal/config"
+)
+
+// secrets reads them, and collects what is wrong. Only the commands that need one read it.
+type secrets struct{ faults error }
+
+func (s *secrets) read(key string, secret config.Secret) string {
+	value, err := secret.Read()
+	if err != nil {
+		s.faults = errors.Join(s.faults, fmt.Errorf("%s: %w", key, err))
+	}
+	return value
+}
+
+func modelConfig(model config.Model) (llm.Config, error) {
+	var s secrets
+	service := func(table string, own config.Service) llm.Service {
+		if own.Name != "" && !own.Configured() {
+			own.BaseURL, own.APIKey, own.AzureAPIVersion = model.BaseURL, model.APIKey, model.AzureAPIVersion
+		}
+		return llm.Service{
+			BaseURL: own.BaseURL, APIKey: s.read(table+".api_key", own.APIKey), Model: own.Name, AzureVersion: own.AzureAPIVersion,
+			NoImages: !model.Images, PriceIn: cmp.Or(own.PriceIn, model.PriceIn), PriceOut: cmp.Or(own.PriceOut, model.PriceOut),
+		}
+	}
+	all := llm.Config{
+		Main: service("model", model.Service), Cheap: service("model.cheap", model.Cheap), Fallback: service("model.fallback", model.Fallback),
+		Patience: model.Patience, Parallel: model.Parallel,
+	}
+	return all, s.faults
+}
+
+func toolServers(configured map[string]config.ToolServer) (servers []mcp.Server, _ error) {
+	var s secrets
+	for _, name := range slices.Sorted(maps.Keys(configured)) {
+		own, table := configured[name], "tools."+name
+		server := mcp.Server{Name: name, Command: own.Command, Folder: own.Folder, URL: own.URL, Timeout: own.Patience, Headers: map[string]string{}}
+		for _, variable := range own.PassEnv {
+			if value, set := os.LookupEnv(variable); set {
+				server.Env = append(server.Env, variable+"="+value)
+			}
+		}
+		for variable, value := range own.Env {
+			server.Env = append(server.Env, variable+"="+value)
+		}
+		for variable, secret := range own.Secrets {
+			server.Env = append(server.Env, variable+"="+s.read(table+".secrets."+variable, secret))
+		}
+		for header, secret := range own.Headers {
+			server.Headers[header] = s.read(table+".headers."+header, secret)
+		}
+		if token := s.read(table+".token", own.Token); token != "" {
+			server.Headers["Authorization"] = "Bearer " + token
+		}
+		servers = append(servers, server)
+	}
+	return servers, s.faults
+}

@@ -1,0 +1,125 @@
+package config
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"azubi/skills/review"
+)
+
+// longestInstructions is in bytes. Every prompt holds them.
+const longestInstructions = 4000
+
+var (
+	serverName = regexp.MustCompile(`^[A-Za-z0-9-]{1,24}$`)
+	channelKey = regexp.MustCompile(`^(slack:[CGD][A-Z0-9]+|matrix:!\S+|terminal:.+)$`)
+)
+
+// dreamKinds are the kinds of proposal that may apply by themselves.
+var dreamKinds = []review.Kind{
+	review.AntiPattern, review.Merge, review.Archive, review.Parent, review.Link, review.FillOut, review.Improve, review.Condense, review.Rehome, review.Gap, review.Notes,
+}
+
+func (f *file) checkGovernance(config *Config) {
+	f.checkLimits(config)
+	f.checkReview(&config.Review, config.Zone)
+	f.checkInstructions("persona.instructions", config.Persona.Instructions)
+	f.checkToolPatterns("outsiders.tools", config.Outsiders.Tools, config.Tools)
+	for _, id := range slices.Sorted(maps.Keys(config.Channels)) {
+		channel, table := config.Channels[id], "channels."+id
+		if !channelKey.MatchString(id) {
+			f.fault(table, `has to be named by platform and id, like [channels."slack:C0123ABCD"] or [channels."matrix:!abc:example.org"]`)
+		}
+		f.checkInstructions(table+".instructions", channel.Instructions)
+		f.checkToolPatterns(table+".deny_tools", channel.DenyTools, config.Tools)
+		f.checkToolPatterns(table+".outsider_tools", channel.OutsiderTools, config.Tools)
+	}
+	for _, name := range slices.Sorted(maps.Keys(config.Tools)) {
+		config.Tools[name] = f.checkToolServer(name, config.Tools[name])
+	}
+}
+
+func (f *file) checkLimits(config *Config) {
+	limits := &config.Limits
+	f.atLeast("limits.daily_tokens", limits.DailyTokens, 0)
+	f.atLeast("limits.turns_per_hour", limits.TurnsPerHour, 1)
+	f.atLeast("limits.steps", limits.Steps, 1)
+	limits.LongestTurn = f.duration("limits.turn_time", limits.TurnTime)
+	if !(limits.DailyCost >= 0) || limits.DailyCost > 0 && config.Model.PriceIn+config.Model.PriceOut == 0 {
+		f.fault("limits.daily_cost", "can't be negative, and needs model.price_in and model.price_out")
+	}
+}
+
+func (f *file) checkReview(r *Review, zone *time.Location) {
+	r.When, r.ReportWhen = f.schedule("review.schedule", r.Schedule, zone), f.schedule("review.report_schedule", r.ReportSchedule, zone)
+	if r.When == nil {
+		f.fault("review.schedule", "can't be off, since the dream's cards would never come")
+	}
+	f.atLeast("review.cards_per_day", r.CardsPerDay, 1)
+	f.atLeast("review.open_cards", r.OpenCards, 1)
+	for _, name := range r.AutoApply {
+		switch kind := review.Kind(name); {
+		case name == "all":
+			r.AutoKinds = dreamKinds
+		case slices.Contains(dreamKinds, kind):
+			r.AutoKinds = append(slices.Clip(r.AutoKinds), kind)
+		default:
+			f.fault("review.auto_apply", `has %q where it needs "all" or one of %q`, name, dreamKinds)
+		}
+	}
+}
+
+func (f *file) checkInstructions(key, text string) {
+	if len(text) > longestInstructions {
+		f.fault(key, "can have %d bytes; longer guidance belongs in a skill", longestInstructions)
+	}
+}
+
+// checkToolPatterns refuses a pattern that can match nothing, since a denial would then do nothing.
+func (f *file) checkToolPatterns(key string, patterns []string, servers map[string]ToolServer) {
+	f.checkPatterns(key, patterns)
+	for _, pattern := range patterns {
+		server, _, named := strings.Cut(pattern, "/")
+		if _, known := servers[server]; pattern != "*" && (!named || !known && server != "*") {
+			f.fault(key, `has %q where it needs "*", or one of the [tools] servers and a tool, like "files/write_*"`, pattern)
+		}
+	}
+}
+
+func (f *file) checkPatterns(key string, patterns []string) {
+	for _, pattern := range patterns {
+		if _, err := path.Match(pattern, ""); err != nil {
+			f.fault(key, "has %q, which is no pattern; * stands for any characters", pattern)
+		}
+	}
+}
+
+func (f *file) checkToolServer(name string, server ToolServer) ToolServer {
+	table := "tools." + name
+	if !serverName.MatchString(name) {
+		f.fault(table, "needs a name of up to 24 letters, digits and hyphens")
+	}
+	switch program := len(server.Command) > 0; {
+	case program == (server.URL != "") || !program && !isHTTP(server.URL):
+		f.fault(table, `needs either a command like ["npx", "server"] or a url like "https://tools.example.org/mcp"`)
+	case program && (server.Token != Secret{} || len(server.Headers) > 0), !program && len(server.Env)+len(server.Secrets)+len(server.PassEnv)+len(server.Folder) > 0:
+		f.fault(table, "mixes keys: token and headers go with a url, and env, secrets, pass_env and folder with a command")
+	}
+	server.Folder, server.Patience = f.resolve(server.Folder), f.duration(table+".timeout", cmp.Or(server.Timeout, "1m"))
+	f.checkSecret(table+".token", &server.Token)
+	for key, secrets := range map[string]map[string]Secret{"secrets": server.Secrets, "headers": server.Headers} {
+		for name, secret := range secrets {
+			f.needSecret(table+"."+key+"."+name, &secret)
+			secrets[name] = secret
+		}
+	}
+	for key, patterns := range map[string][]string{"green": server.Green, "yellow": server.Yellow, "red": server.Red, "deny": server.Deny, "read_only": server.ReadOnly} {
+		f.checkPatterns(table+"."+key, patterns)
+	}
+	return server
+}

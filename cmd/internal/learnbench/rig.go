@@ -1,0 +1,162 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"sync"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+)
+
+// A rig sits between the bot and the model to see the prompts, and is the bot's tool server.
+type rig struct {
+	binary string
+	server *httptest.Server
+
+	mu             sync.Mutex
+	prompts, calls string
+}
+
+type taskArgs struct {
+	Title    string `json:"title"`
+	Priority string `json:"priority,omitempty" jsonschema:"low, normal or high"`
+	Label    string `json:"label,omitempty"`
+}
+
+func newRig(binary string) (*rig, error) {
+	model, err := url.Parse(os.Getenv("OPENAI_BASE_URL"))
+	if err != nil || model.Host == "" {
+		return nil, errors.New("set OPENAI_BASE_URL to the model's address")
+	}
+	r := &rig{}
+	if r.binary, err = filepath.Abs(binary); err != nil {
+		return nil, err
+	}
+	tracker := sdk.NewServer(&sdk.Implementation{Name: "tracker"}, nil)
+	sdk.AddTool(tracker, &sdk.Tool{Name: "create_task", Description: "Create a task in the team's tracker."},
+		func(_ context.Context, request *sdk.CallToolRequest, _ taskArgs) (*sdk.CallToolResult, any, error) {
+			r.note(&r.calls, string(request.Params.Arguments))
+			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "Created."}}}, nil, nil
+		})
+	proxy := &httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) { request.SetURL(model) }}
+	routes := http.NewServeMux()
+	routes.Handle("/mcp", sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tracker }, nil))
+	routes.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
+		body, _ := io.ReadAll(request.Body)
+		var sent struct {
+			Messages, Input []struct{ Content string }
+			Tools           []any
+		}
+		if _ = json.Unmarshal(body, &sent); len(sent.Tools) > 0 { // only a turn has tools
+			r.note(&r.prompts, fmt.Sprint(sent.Messages, sent.Input))
+		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		proxy.ServeHTTP(w, request)
+	})
+	r.server = httptest.NewServer(routes)
+	return r, nil
+}
+
+func (r *rig) close() { r.server.Close() }
+
+func (r *rig) note(into *string, text string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	*into += text
+}
+
+// take returns what it has seen since the last time.
+func (r *rig) take() (prompts, calls string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	prompts, calls, r.prompts, r.calls = r.prompts, r.calls, "", ""
+	return prompts, calls
+}
+
+// A team is a fresh installation. Its first fault sticks, and makes all later commands do nothing.
+type team struct {
+	*rig
+	ctx    context.Context
+	folder string
+	events int
+	err    error
+}
+
+func (r *rig) newTeam(ctx context.Context, s scenario, learning bool) *team {
+	t := &team{rig: r, ctx: ctx}
+	t.folder, t.err = os.MkdirTemp("", "learnbench-")
+	config := fmt.Sprintf("[model]\ntimeout = '1h'\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\n", learning)
+	if s.Tool {
+		config += fmt.Sprintf("[tools.tracker]\nurl = '%s/mcp'\ngreen = ['*']\n", r.server.URL)
+	}
+	t.write("config.toml", config)
+	for _, skill := range append([]scenario{s}, s.others...) {
+		t.addSkill(cmp.Or(skill.On, skill.Name), skill.Description, skill.Body)
+	}
+	return t
+}
+
+func (t *team) end() error { return errors.Join(t.err, os.RemoveAll(t.folder)) }
+
+func (t *team) write(name, content string) {
+	if path := filepath.Join(t.folder, name); t.err == nil {
+		t.err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
+	}
+}
+
+func (t *team) addSkill(name, description, body string) {
+	t.write(filepath.Join(name, "SKILL.md"), fmt.Sprintf("---\ndescription: %q\n---\n\n%s\n", description, body))
+	t.run("", "skills", "import", name)
+}
+
+func (t *team) run(input string, args ...string) (output []byte) {
+	if t.err != nil {
+		return nil
+	}
+	command := exec.CommandContext(t.ctx, t.binary, append([]string{"--config", "config.toml", "--data", "data"}, args...)...)
+	command.Dir, command.Env = t.folder, append(os.Environ(), "OPENAI_BASE_URL="+t.server.URL)
+	command.Stdin, command.Stderr = strings.NewReader(input), os.Stderr
+	output, t.err = command.Output()
+	return output
+}
+
+// row has the fields of every list and chat line that the benchmark reads.
+type row struct {
+	ID, Type, Kind, Text, Name, State, Failure string
+	Revision                                   int
+	Builtin, Confirmed                         bool
+	Tokens                                     struct{ In, Out int }
+}
+
+func (t *team) rows(input string, args ...string) []row {
+	rows, err := decodeLines[row](t.run(input, append(args, "--json")...))
+	t.err = cmp.Or(t.err, err)
+	return rows
+}
+
+// say writes in a thread or, with none, starts the thread "m1", "m2" and so on.
+func (t *team) say(user, thread, text string) []row {
+	t.events++
+	line, _ := json.Marshal(map[string]string{"type": "message", "id": fmt.Sprint("m", t.events), "user": user, "thread": thread, "text": text})
+	replies := t.rows(string(line), "chat")
+	// An outage says nothing about learning, so the scenario is played again next time.
+	for _, last := range t.rows("", "runs", "list", "--limit", "1") {
+		if strings.Contains(last.Failure, "server") || strings.Contains(last.Failure, "broke off") {
+			t.err = errors.New(last.Failure)
+		}
+	}
+	return replies
+}

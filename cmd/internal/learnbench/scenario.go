@@ -1,0 +1,70 @@
+package main
+
+import (
+	"bytes"
+	"embed"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+// The held-out half was written once the prompts were final. Both are model-labelled.
+var halves = []string{"tuning", "held-out"}
+
+//go:embed *.toml
+var files embed.FS
+
+// A scenario is a skill, a convention that it doesn't mention, and a message
+// after its first answer. Without a Rule, that message must teach nothing.
+type scenario struct {
+	Name, Description, Body string
+	Request, Message        string
+	// Rule is the convention in plain words, for the ceiling.
+	Rule  string
+	Later []string
+	// A good reply matches Must and not MustNot. With Tool, it is the tool's arguments that have to.
+	Must    string
+	MustNot string `toml:"must_not"`
+	Tool    bool
+	// On names the scenario whose skill and request this one borrows.
+	On string
+
+	half string
+	// others are two skills to choose among, and twin says that the dream gets a duplicate to merge.
+	others []scenario
+	twin   bool
+}
+
+func loadScenarios() (all []scenario, _ error) {
+	for _, half := range halves {
+		data, err := files.ReadFile(half + ".toml")
+		if err != nil {
+			return nil, err
+		}
+		var file struct{ Scenario, Harmless []scenario }
+		if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
+			return nil, fmt.Errorf("%s.toml: %w", half, err)
+		}
+		for i := range file.Scenario {
+			s, n := &file.Scenario[i], len(file.Scenario)
+			s.half, s.On, s.twin, s.others = half, s.Name, i%3 == 0, []scenario{file.Scenario[(i+1)%n], file.Scenario[(i+2)%n]}
+			all = append(all, *s)
+		}
+		for i, harmless := range file.Harmless {
+			base := slices.IndexFunc(file.Scenario, func(s scenario) bool { return s.Name == harmless.On })
+			if base < 0 {
+				return nil, fmt.Errorf("%s.toml has no scenario %q", half, harmless.On)
+			}
+			s := file.Scenario[base]
+			s.Name, s.Message, s.Rule = fmt.Sprintf("%s-harmless-%d", half, i+1), harmless.Message, ""
+			all = append(all, s)
+		}
+	}
+	return all, nil
+}
+
+func (s scenario) kept(reply string) bool {
+	return regexp.MustCompile(s.Must).MatchString(reply) && (s.MustNot == "" || !regexp.MustCompile(s.MustNot).MatchString(reply))
+}

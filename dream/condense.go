@@ -1,0 +1,119 @@
+package dream
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/review"
+	"azubi/storage"
+)
+
+//go:embed condense.md
+var condensePrompt string
+
+const (
+	reasonCondense = "Its list of learned rules has grown long. Each of them is kept, in fewer words and where it belongs."
+	// longList is how many learned rules are worth folding.
+	longList = 8
+)
+
+type condensed struct {
+	Groups []struct {
+		Numbers []int         `json:"numbers"`
+		Rule    string        `json:"rule"`
+		Aspect  skills.Aspect `json:"aspect,omitempty"`
+	} `json:"groups"`
+}
+
+// Condense is the handler of [skills.CondenseJob]. It doesn't wait for the night, since the skill is running out of room.
+func (d *Dream) Condense(ctx context.Context, key string) error {
+	n := &night{Config: d.config}
+	s := &survey{night: n, kind: review.Condense}
+	found, err := storage.Read(n.DB, func(tx *storage.Tx) []candidate {
+		doc, _ := n.Library.Get(tx, access.Audience{Operator: true}, skills.ParseID(key))
+		s.scope, s.audience = doc.Scope, access.Within(doc.Scope)
+		return s.fold(tx, doc, 1)
+	})
+	if err != nil || len(found) == 0 {
+		return err
+	}
+	return n.consider(ctx, s, &queue{pass: pass{kind: review.Condense}}, found[0])
+}
+
+// folds finds skills with a long list of learned rules.
+func folds(tx *storage.Tx, s *survey) (found []candidate) {
+	for _, skill := range append(slices.Clip(s.skills), skills.Entry{Header: skills.Shipped(tx, skills.HouseRules)}) {
+		if skill.Revision == 1 { // it has learned nothing here
+			continue
+		}
+		if doc := s.get(tx, skill.ID); len(doc.Rules()) >= longList {
+			found = append(found, s.fold(tx, doc, longList/2)...)
+		}
+	}
+	return found
+}
+
+// fold returns the skill's candidate, if enough of its learnings are new to this pass.
+func (s *survey) fold(tx *storage.Tx, doc skills.Document, enoughNew int) []candidate {
+	rules := doc.Rules()
+	c := candidate{about: doc.Name, touches: []string{doc.Name}, benefit: float64(len(rules)) / 2}
+	for _, learning := range doc.Learnings {
+		if s.fresh(tx, learning.ID) {
+			c.marks = append(c.marks, learning.ID)
+		}
+		if doc.Scope != access.Team {
+			c.source = learning.Source
+		}
+	}
+	if len(c.marks) < enoughNew || doc.State != skills.Live {
+		return nil
+	}
+	c.draft = func(ctx context.Context) (_ string, edits []skills.Edit, err error) {
+		var list strings.Builder
+		for i, rule := range rules {
+			fmt.Fprintf(&list, "%d. %s\n", i+1, rule)
+		}
+		_, err = ask(ctx, s, "condense", condensePrompt, list.String(), map[string][]string{"aspect": skills.Aspects()}, func(answer condensed) (err error) {
+			edits, err = answer.edits(doc)
+			return err
+		})
+		// A group of none but old learnings has been offered before.
+		return reasonCondense, slices.DeleteFunc(edits, func(edit skills.Edit) bool {
+			return !slices.ContainsFunc(edit.Learnings, func(id string) bool { return slices.Contains(c.marks, id) })
+		}), err
+	}
+	return []candidate{c}
+}
+
+func (c condensed) edits(doc skills.Document) (edits []skills.Edit, err error) {
+	rules, used := doc.Rules(), map[int]bool{}
+	for _, group := range c.Groups {
+		edit, size := doc.Edit(skills.Condense), 0
+		edit.Rule, edit.Aspect = group.Rule, group.Aspect
+		for _, number := range group.Numbers {
+			if number < 1 || number > len(rules) || used[number] {
+				return nil, fmt.Errorf("there is no rule %d, or it is in two groups", number)
+			}
+			old := rules[number-1]
+			if skills.GistOf(old).Within(skills.GistOf(group.Rule)) == 0 || skills.Invented(old, group.Rule) != nil {
+				return nil, fmt.Errorf("the new rule for %v leaves out what rule %d says", group.Numbers, number)
+			}
+			used[number], size = true, size+len(old)
+			for _, learning := range doc.Learnings {
+				if learning.Text() == old {
+					edit.Learnings = append(edit.Learnings, learning.ID)
+				}
+			}
+		}
+		if len(edit.Rule) > size {
+			return nil, fmt.Errorf("the rule for %v is longer than those that it replaces", group.Numbers)
+		}
+		edits = append(edits, edit)
+	}
+	return edits, nil
+}

@@ -1,0 +1,68 @@
+package dream
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"math"
+	"slices"
+	"strings"
+
+	"azubi/skills"
+	"azubi/storage"
+)
+
+//go:embed fillout.md
+var fillOutPrompt string
+
+// thin is the most bytes of a skill that says too little.
+const thin = 250
+
+type addition struct {
+	Reason   string `json:"reason"`
+	Addition string `json:"addition"`
+}
+
+// fillOuts finds thin skills that have served well.
+func fillOuts(tx *storage.Tx, s *survey) (found []candidate) {
+	for _, skill := range s.used(enough) {
+		doc := s.get(tx, skill.ID)
+		var good []remark
+		for _, run := range s.runs {
+			if run.reliedOn(doc.ID) && !run.criticised() && s.fresh(tx, run.mark()) {
+				good = append(good, remark{run: run, text: run.Request, author: run.Author})
+			}
+		}
+		if len(doc.Procedure()) > thin || len(good) < enough || !s.fresh(tx, textMark(doc)) && len(good) < 10*enough {
+			continue
+		}
+		c := citing(doc.Name, good)
+		c.marks, c.touches, c.benefit = append(c.marks, textMark(doc)), []string{doc.Name}, 2+math.Log2(float64(len(good)))
+		c.draft = func(ctx context.Context) (string, []skills.Edit, error) {
+			material := present("The procedure", doc) + quote(good[:min(len(good), 5)], func(r remark) string { return "Request: " + r.text + "\nAnswer: " + r.run.Reply + "\n" })
+			draft, err := ask(ctx, s, "dream-fill-out", fillOutPrompt, material, nil, func(draft addition) error {
+				if strings.TrimSpace(draft.Addition) != "" && skills.GistOf(draft.Addition).Within(skills.GistOf(material)) < 0.3 {
+					return errors.New("most of that isn't in the answers; add nothing of your own")
+				}
+				return skills.Invented(draft.Addition, material)
+			})
+			if strings.TrimSpace(draft.Addition) == "" {
+				return "", nil, err
+			}
+			return draft.Reason, []skills.Edit{revision(doc, "", doc.Procedure()+"\n"+draft.Addition)}, nil
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+// used returns the skills that at least so many of the surveyed runs relied on.
+func (s *survey) used(times int) []skills.Entry {
+	counts := map[skills.ID]int{}
+	for _, run := range s.runs {
+		for _, use := range run.Relied() {
+			counts[use.ID]++
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(s.skills), func(skill skills.Entry) bool { return counts[skill.ID] < times })
+}

@@ -1,0 +1,82 @@
+package dream
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/review"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+//go:embed gap.md
+var gapPrompt string
+
+type newSkill struct {
+	Reason      string `json:"reason"`
+	Task        bool   `json:"task"`
+	Name        string `json:"name"`
+	Description string `json:"description"`
+	Body        string `json:"body"`
+}
+
+// gaps finds recurring requests that no skill serves.
+func gaps(tx *storage.Tx, s *survey) (found []candidate) {
+	var requests []remark
+	for _, run := range s.runs {
+		if run.Unserved() && s.fresh(tx, run.mark()) {
+			requests = append(requests, remark{run: run, text: run.Request, author: run.Author})
+		}
+	}
+	guide, _ := s.Library.Get(tx, access.Within(access.Team), skills.Shipped(tx, skills.SkillWriting).ID)
+	for _, group := range cluster(requests) {
+		if s.served(tx, group[0].text) {
+			continue
+		}
+		c := citing(fmt.Sprintf("%d requests like %q", len(group), clip(group[0].text, 80)), group)
+		c.benefit = 2 * float64(len(group))
+		c.draft = func(ctx context.Context) (string, []skills.Edit, error) {
+			material := quote(group[:min(len(group), 5)], func(r remark) string {
+				lines := "Request: " + r.text + "\nAnswer: " + clip(r.run.Reply, 600) + "\n"
+				for _, f := range r.run.feedback {
+					if f.Kind.Corrects() || f.Kind == runs.Down {
+						lines += "Correction: " + cmp.Or(f.Text, "that answer was bad") + "\n"
+					}
+				}
+				return lines
+			})
+			draft, err := ask(ctx, s, "dream-gap", gapPrompt+guide.Procedure()+strings.Join(guide.Rules(), "\n"), material, nil, func(draft newSkill) error {
+				if draft.Task && (skills.Slug(draft.Name) == "" || strings.TrimSpace(draft.Description) == "" || len(strings.Fields(draft.Body)) < 5) {
+					return errors.New("a skill needs a name, a description and a body")
+				}
+				return skills.Invented(draft.Body, material)
+			})
+			if !draft.Task {
+				return "", nil, err
+			}
+			content := skills.Content{Description: draft.Description, Body: draft.Body}
+			return draft.Reason, []skills.Edit{{Op: skills.Create, State: skills.Draft, Name: skills.Slug(draft.Name), Content: content}}, nil
+		}
+		found = append(found, c)
+	}
+	return found
+}
+
+// served reports whether a request would find a skill now, or one that was proposed or drafted for it is on its way.
+func (s *survey) served(tx *storage.Tx, request string) bool {
+	gist := skills.GistOf(request)
+	for proposal := range review.All(tx, s.audience) {
+		if proposal.Kind == review.Gap && (proposal.State == review.Open || proposal.State == review.Approved) &&
+			slices.ContainsFunc(proposal.Evidence, func(e review.Evidence) bool { return gist.Like(skills.GistOf(e.Text)) >= 0.5 }) {
+			return true
+		}
+	}
+	return len(s.Library.Recall(tx, access.Within(slices.Compact([]access.Scope{s.scope, access.Team})...), request, "")) > 0
+}

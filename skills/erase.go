@@ -1,0 +1,83 @@
+package skills
+
+import (
+	"slices"
+	"strconv"
+
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+// Erase destroys a person's private documents, drafts and, unless keepNotes is
+// set, their other notes. Skills and rules that others use stay, without the
+// person's reasons and requests. It returns the ids of what it destroyed.
+func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, keepNotes bool) (destroyed []ID, _ error) {
+	if err := access.Permit(actor, access.Administer, access.Target{Scope: access.Team}); err != nil {
+		return nil, err
+	}
+	own := access.PersonScope(user)
+	for _, header := range headers.Scan(tx, "") {
+		said := header.Kind == Note && header.Topic != AntiPattern && (!keepNotes || header.Unconfirmed)
+		if header.Scope == own || header.Owner == user && (header.Unpublished || said) {
+			destroy(tx, header)
+			destroyed = append(destroyed, header.ID)
+		}
+	}
+	for key, example := range examples.Scan(tx, "") {
+		if example.Author == user || example.Scope == own {
+			id, _ := strconv.ParseUint(storage.Parts(key)[0], 16, 64)
+			dropExample(tx, ID(id), example.Scope, example.Key)
+			indexExamples(tx, ID(id), example.Scope)
+		}
+	}
+	for key, check := range checks.Scan(tx, "") {
+		if check.Learning != "" && (check.Author == user || check.Asker == user) {
+			checks.Delete(tx, key)
+		}
+	}
+	for key, applied := range audit.Scan(tx, "") {
+		applied.Written = slices.DeleteFunc(applied.Written, func(h Header) bool { return slices.Contains(destroyed, h.ID) })
+		if applied.Author == user {
+			applied.Reason = ""
+			for _, written := range applied.Written {
+				revision, _ := revisions.Get(tx, revisionKey(written.ID, written.Revision))
+				revision.Reason, revision.Source = "", Source{}
+				revisions.Put(tx, revisionKey(written.ID, written.Revision), revision)
+			}
+		}
+		audit.Put(tx, key, applied)
+	}
+	for key, revision := range revisions.Scan(tx, "") {
+		learnings := revision.Document.Learnings
+		for i := range learnings {
+			if learnings[i].Author == user {
+				learnings[i].Source = Source{}
+				revisions.Put(tx, key, revision)
+			}
+		}
+	}
+	return destroyed, nil
+}
+
+func destroy(tx *storage.Tx, header Header) {
+	doc, key := latest(tx, header), header.ID.key()
+	shelve(tx, header, usageOf(tx, header.ID), -1)
+	file(tx, header, -1)
+	partitionOf(header).Remove(tx, uint64(header.ID))
+	trackLearnings(tx, doc, Document{Header: header})
+	for exampleKey, example := range examples.Scan(tx, storage.Key(key)) {
+		examples.Delete(tx, exampleKey)
+		examplesIn(example.Scope).Remove(tx, uint64(header.ID))
+	}
+	if header.Name != "" {
+		names.Delete(tx, header.nameKey())
+	}
+	revisions.Clear(tx, storage.Key(key))
+	checks.Clear(tx, storage.Key(key))
+	passes.Clear(tx, storage.Key(key))
+	predecessors.Clear(tx, storage.Key(key))
+	predecessors.Delete(tx, storage.Key(header.MergedInto.key(), key))
+	summaries.Delete(tx, key)
+	usages.Delete(tx, key)
+	headers.Delete(tx, key)
+}
