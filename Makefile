@@ -11,12 +11,13 @@ AZUBI_DATA ?= .data
 
 RECALL_BENCH := cmd/internal/recallbench
 INTEROP := cmd/internal/e2e/interop
+SERVERS := $(BUILD)/tool-servers
 PYTHON := $(BUILD)/venv/bin/python
 
 # goolm is Matrix's encryption in pure Go.
 TAGS := -tags goolm
 
-.PHONY: build run test test-interop lint bench bench-learning dist clean
+.PHONY: build run test test-crashes test-interop lint bench bench-learning dist clean
 
 build:
 	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
@@ -29,8 +30,11 @@ run: build
 test: $(DENDRITE)
 	AZUBI_TEST_DENDRITE="$(CURDIR)/$(DENDRITE)" go test $(TAGS) -count=1 -parallel 4 -skip Interop ./...
 
-test-interop: $(PYTHON)
-	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e
+test-crashes:
+	AZUBI_TEST_KILLS=200 go test $(TAGS) -count=1 -run KillsUnderLoad ./cmd/internal/e2e
+
+test-interop: $(PYTHON) $(SERVERS)/installed
+	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" AZUBI_TEST_TOOL_SERVERS="$(CURDIR)/$(SERVERS)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e
 
 lint: $(LINTER) $(PYTHON)
 	go vet ./...
@@ -63,4 +67,10 @@ $(PYTHON): $(BUILD)/venv/installed ;
 $(BUILD)/venv/installed: $(INTEROP)/requirements.txt
 	python3 -m venv "$(@D)"
 	"$(PYTHON)" -m pip install --quiet --disable-pip-version-check -r $<
+	touch "$@"
+
+$(SERVERS)/installed: $(INTEROP)/package.json
+	mkdir -p "$(@D)"
+	cp $< "$(@D)"
+	npm install --prefix "$(@D)" --ignore-scripts --no-audit --no-fund --silent
 	touch "$@"

@@ -44,6 +44,8 @@ type Config struct {
 	Servers   *mcp.Pool
 	ToolRules map[string]ToolRules
 
+	// NoBuiltInTools spares a small model the tools that confuse it. Recall and learning need none.
+	NoBuiltInTools bool
 	// Steps and TurnTime limit a turn's tool calls: 12, and ten minutes.
 	Steps    int
 	TurnTime time.Duration

@@ -2,6 +2,7 @@ package bot
 
 import (
 	"errors"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"azubi/adapters"
 	"azubi/bot/internal/cards"
 	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/gate"
 	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/questions"
 	"azubi/bot/internal/schedules"
@@ -73,21 +75,12 @@ func (b *Bot) Erase(actor access.Actor, user access.UserID, keepNotes bool) erro
 			return errors.New("a turn of theirs is under way; try again when it has ended")
 		}
 		stopSchedules(tx, actor, user)
-		// Whatever the bot said in a conversation with them may quote them.
-		conversations := conversation.Remove(tx, func(e conversation.Entry) bool {
-			return e.Author == user || e.Speaker == user || slices.Contains(destroyed, e.Note.ID) || slices.Contains(destroyed, e.Skill.ID)
-		})
-		theirs := map[runs.ID]bool{}
-		for run := range runs.After(tx, 0) {
-			quotes := conversations[run.Conversation] || slices.ContainsFunc(run.Notes, func(use runs.Use) bool { return slices.Contains(destroyed, use.ID) })
-			if theirs[run.ID] = run.Author == user || theirs[run.Reconsiders] || theirs[run.Continues]; theirs[run.ID] {
-				run.Source, run.Skills = skills.Source{}, slices.DeleteFunc(run.Skills, func(use runs.Use) bool { return slices.Contains(destroyed, use.ID) })
-				runs.Erase(tx, b.library, run)
-			} else if quotes {
-				runs.Blank(tx, run)
-			}
+		conversations, derived, destroyed, err := b.eraseRuns(tx, actor, user, destroyed)
+		if err != nil {
+			return err
 		}
-		cardIDs := review.Erase(tx, user, theirs, destroyed)
+		gate.Forget(tx, destroyed)
+		cardIDs := review.Erase(tx, user, derived, destroyed)
 		for _, id := range cardIDs {
 			cards.Renew(tx, id)
 		}
@@ -101,6 +94,37 @@ func (b *Bot) Erase(actor access.Actor, user access.UserID, keepNotes bool) erro
 		})
 		return tx.Anonymise(string(user), string(access.Erased))
 	})
+}
+
+// eraseRuns removes the conversations that may quote a person, the text of their runs, and
+// the unconfirmed notes made of those. Other people's later runs can quote such a note in turn.
+func (b *Bot) eraseRuns(tx *storage.Tx, actor access.Actor, user access.UserID, destroyed []skills.ID) (conversations map[uint64]bool, derived map[runs.ID]bool, _ []skills.ID, _ error) {
+	gone := func(use runs.Use) bool { return slices.Contains(destroyed, use.ID) }
+	remove := func() map[uint64]bool {
+		return conversation.Remove(tx, func(e conversation.Entry) bool {
+			return e.Author == user || e.Speaker == user || slices.Contains(destroyed, e.Note.ID) || slices.Contains(destroyed, e.Skill.ID)
+		})
+	}
+	conversations, derived = remove(), map[runs.ID]bool{}
+	theirs, before := map[runs.ID]bool{}, len(destroyed)
+	for run := range runs.After(tx, 0) {
+		theirs[run.ID] = run.Author == user || theirs[run.Reconsiders] || theirs[run.Continues]
+		switch {
+		case theirs[run.ID]:
+			run.Source, run.Skills = skills.Source{}, slices.DeleteFunc(run.Skills, gone)
+			runs.Erase(tx, b.library, run)
+		case conversations[run.Conversation] || slices.ContainsFunc(run.Notes, gone):
+			runs.Blank(tx, run)
+		default:
+			continue
+		}
+		derived[run.ID] = true
+		if note, of, ok := b.editor.Unconfirmed(tx, actor.Audience, run.Conversation); ok && of == run.ID {
+			destroyed = append(destroyed, note.ID)
+		}
+	}
+	maps.Copy(conversations, remove())
+	return conversations, derived, destroyed, b.library.Destroy(tx, actor, destroyed[before:])
 }
 
 // eraseEvents removes what a person has sent. It reports whether a turn of theirs is running.

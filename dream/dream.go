@@ -29,7 +29,7 @@ type Config struct {
 	DB      *storage.DB
 	Library *skills.Library
 	Model   *llm.Client
-	// ContextTokens is the size of the model's context.
+	// ContextTokens is the size of the model's context. The default is 32,768.
 	ContextTokens int
 	// Language is the name of the team's, for the reasons. The default is English.
 	Language string
@@ -93,6 +93,7 @@ func passes() []pass {
 // New returns a dream.
 func New(config Config) *Dream {
 	config.Language, config.MostOpen, config.ArchiveAfter = cmp.Or(config.Language, "English"), cmp.Or(config.MostOpen, 20), cmp.Or(config.ArchiveAfter, 60)
+	config.ContextTokens = cmp.Or(config.ContextTokens, 32<<10)
 	return &Dream{config: config, alone: semaphore.NewWeighted(1)}
 }
 

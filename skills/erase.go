@@ -19,9 +19,11 @@ func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, 
 	for _, header := range headers.Scan(tx, "") {
 		said := header.Kind == Note && header.Topic != AntiPattern && (!keepNotes || header.Unconfirmed)
 		if header.Scope == own || header.Owner == user && (header.Unpublished || said) {
-			destroy(tx, header)
 			destroyed = append(destroyed, header.ID)
 		}
+	}
+	if err := l.Destroy(tx, actor, destroyed); err != nil {
+		return nil, err
 	}
 	for key, example := range examples.Scan(tx, "") {
 		if example.Author == user || example.Scope == own {
@@ -36,15 +38,15 @@ func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, 
 		}
 	}
 	for key, applied := range audit.Scan(tx, "") {
-		applied.Written = slices.DeleteFunc(applied.Written, func(h Header) bool { return slices.Contains(destroyed, h.ID) })
-		if applied.Author == user {
-			applied.Reason = ""
-			for _, written := range applied.Written {
-				revision, _ := revisions.Get(tx, revisionKey(written.ID, written.Revision))
-				revision.Reason, revision.Source = "", Source{}
-				revisions.Put(tx, revisionKey(written.ID, written.Revision), revision)
-			}
+		if applied.Author != user {
+			continue
 		}
+		for _, written := range applied.Written {
+			revision, _ := revisions.Get(tx, revisionKey(written.ID, written.Revision))
+			revision.Reason, revision.Source = "", Source{}
+			revisions.Put(tx, revisionKey(written.ID, written.Revision), revision)
+		}
+		applied.Reason = ""
 		audit.Put(tx, key, applied)
 	}
 	for key, revision := range revisions.Scan(tx, "") {
@@ -57,6 +59,26 @@ func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, 
 		}
 	}
 	return destroyed, nil
+}
+
+// Destroy removes documents with their whole history, also from the audit log. It is for erasing only.
+func (*Library) Destroy(tx *storage.Tx, actor access.Actor, ids []ID) error {
+	if err := access.Permit(actor, access.Administer, access.Target{Scope: access.Team}); err != nil {
+		return err
+	}
+	for _, id := range ids {
+		if header, ok := headers.Get(tx, id.key()); ok {
+			destroy(tx, header)
+		}
+	}
+	gone := func(h Header) bool { return slices.Contains(ids, h.ID) }
+	for key, applied := range audit.Scan(tx, "") {
+		if slices.ContainsFunc(applied.Written, gone) {
+			applied.Written = slices.DeleteFunc(applied.Written, gone)
+			audit.Put(tx, key, applied)
+		}
+	}
+	return nil
 }
 
 func destroy(tx *storage.Tx, header Header) {

@@ -41,6 +41,8 @@ type Agent struct {
 	// Steps and Time limit how often and for how long the model may call tools in one turn.
 	Steps int
 	Time  time.Duration
+	// NoBuiltInTools spares a small model the tools that confuse it.
+	NoBuiltInTools bool
 	// Review has the channels in which a red call is put to the reviewers, in the team's Language.
 	Review   []origin.Place
 	Language wording.Language
@@ -109,6 +111,10 @@ func (a *Agent) proceed(tx *storage.Tx, p *progress, message llm.Message, failur
 	case failure == nil:
 		p.append(tx, conversation.Entry{Message: message})
 		return true
+	case errors.Is(failure, errWrittenCall):
+		p.conversation.Plain = true
+		p.conversation.Append(tx)
+		return true
 	case cause == llm.Blind:
 		p.remarks = append(p.remarks, p.from.Say(wording.ImagesUnseen))
 		p.conversation.DropImages(tx, prompt.Unseen)
@@ -138,10 +144,13 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 	steps := p.steps()
 	mustAnswer := steps >= a.Steps || steps > 0 && a.DB.Now().Sub(p.run.Started) > a.Time || p.wentInCircles() || p.conversation.Size() > a.Budget.Prompt
 	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
+	if !a.NoBuiltInTools && !p.conversation.Plain {
+		offered = append(a.Tools.Describe(!all), offered...)
+	}
 	response, err := a.Model.Chat(ctx, llm.Request{
 		Account:   p.from.Account("turn"),
 		Messages:  messages,
-		Tools:     append(a.Tools.Describe(!all), offered...),
+		Tools:     offered,
 		NoCalls:   mustAnswer,
 		MaxTokens: a.Budget.ReplyTokens,
 		OnText:    func(text string) { p.stream.Show(ctx, prompt.Partial(text)) },
@@ -149,6 +158,9 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out}), p.run.Cost+runs.Money(response.Cost)
 	if err == nil && mustAnswer && len(response.Message.Calls) > 0 {
 		err = llm.Failure{Cause: wording.GoingInCircles}
+	}
+	if err == nil && len(response.Message.Calls) == 0 && prompt.IsWrittenCall(response.Message.Text) && !p.conversation.Plain {
+		err = errWrittenCall
 	}
 	return response.Message, err
 }

@@ -93,12 +93,12 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		}
 		c.Append(tx, conversation.Entry{Run: c.Entries[len(c.Entries)-1].Run, Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: text}})
 	}
-	charter := prompt.Charter(p.from.Settings, a.policies(tx, p))
+	charter := prompt.Charter(p.from.Settings, a.policies(tx, p), !a.NoBuiltInTools)
 	if !slices.Equal(c.Audience, actor.Audience.Scopes) || c.Outsiders != p.from.WithOutsiders() {
 		// What another audience saw can't be told from what this one may, so none of it stays.
 		c.Drop(len(c.Entries))
 		c.Audience, c.Outsiders, c.LastRun, c.Files, c.Tools = actor.Audience.Scopes, p.from.WithOutsiders(), 0, nil, nil
-		c.Open(tx, charter, prompt.Opening(tx, a.Library, actor.Audience, a.Budget))
+		c.Open(tx, charter, prompt.Opening(tx, a.Library, actor.Audience, a.Budget, !a.NoBuiltInTools))
 	} else if c.Charter != charter {
 		c.Open(tx, charter, c.Opening)
 	}

@@ -33,9 +33,10 @@ const (
 )
 
 var (
-	errRepeated = errors.New(prompt.Repeated)
-	errNoRoom   = errors.New(prompt.NoRoom)
-	errAwaiting = errors.New(prompt.Awaiting)
+	errRepeated    = errors.New(prompt.Repeated)
+	errNoRoom      = errors.New(prompt.NoRoom)
+	errWrittenCall = errors.New("the model wrote a call as text")
+	errAwaiting    = errors.New(prompt.Awaiting)
 )
 
 // answerCalls stores the result of the first call or, where several in a row only read, of all those.

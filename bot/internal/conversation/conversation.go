@@ -34,6 +34,8 @@ type Conversation struct {
 	Opening string `json:"-"`
 	// Tools are the tool servers' tools that were chosen for it, oldest first.
 	Tools []string `json:"tools,omitempty"`
+	// Plain says that the model has stumbled over the built-in tools, and does without them.
+	Plain bool `json:"plain,omitempty"`
 	// Calling is the number of the entry that a call with effects, which has begun, will answer.
 	Calling int `json:"calling,omitempty"`
 	// First is the number of the first entry that the model still gets.

@@ -198,3 +198,10 @@ func (*Gate) question(tx *storage.Tx, owner origin.Origin, kind string, about te
 		Needs: access.Consent, Target: access.Target{Scope: about.Draft.Scope, Owner: about.Draft.Owner},
 	}
 }
+
+// Forget drops the test cases of drafts that have been erased.
+func Forget(tx *storage.Tx, ids []skills.ID) {
+	for _, id := range ids {
+		courses.Delete(tx, id.String())
+	}
+}

@@ -24,8 +24,14 @@ var (
 	news        = words(`fyi|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
 	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
 	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo|wer|welche[rsn]?|wie)`)
-	orders      = words(`^(please|bitte|can you|could you|kannst du|write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|announce|check|` +
-		`i need|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|ich brauche)`)
+	orders      = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
+		`announce|check|send|file|put|let|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|sage?|schicke?)`)
+	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
+	aboutMe    = words(`you|your|you're|du|dir|dich|dein(e[nmrs]?)?|skills?|bot`)
+	complains  = words(`missing|lacks?|out.?of.?date|outdated|stale|broken|wrong|fails?|failing|keeps?|(don't|doesn't|can't|isn't|aren't|no|not) \pL+|fehl(t|en)|veraltet|kaputt|falsch|nicht|kein(e[nr]?)?|ständig`)
+	generic    = words(`customers?|clients?|kunden?|kundinnen|alle|uns`)
+	everywhere = words(`everywhere|anywhere|everything|anything|all (texts|writing|answers)|überall|alle[nm]? (texte|antworten)n?|allem`)
+	these      = words(`these|those|such|this kind|here|diese[nmrs]?|solche[nmrs]?|hier`)
 	pleasantry = words(`^((many |vielen )?(thanks|thank you|thx|danke?|dankeschön)( a lot| so much| schön| dir)?|ok(ay)?|great|perfect|cool|nice|super|prima|perfekt|top|hi|hello|hallo|yes|no|ja|nein|\PL)+$`)
 	// Accepts reports whether a message only says that a result is right.
 	Accepts = words(`^\PL*((yes|ja|ok|thanks|danke)\PL+)?(that's |that is |das |alles )?(confirm(ed)?|correct|right|accepted|approved|looks good|lgtm|bestätig(t|en)|stimmt( so)?|passt( so)?|korrekt|richtig)(\PL+(thanks|danke))?\PL*$`)
@@ -51,10 +57,15 @@ func Worth(message string, followsReply bool) bool {
 // weigh returns what to make of the model's appraisal of a message.
 func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 	lasting := fromNowOn(message) || always(message)
-	if k == taste && !myself(message) || k == once && lasting && !thisTime(message) {
+	switch {
+	case k == procedure && !steps(message) && strings.Count(message, "\n") < 2 && len(strings.Fields(message)) < 40:
+		k = map[bool]kind{true: rule, false: unsure}[lasting]
+	case k == taste && !myself(message), k == once && lasting && !thisTime(message):
 		k = unsure
 	}
 	switch {
+	case k == problem && !aboutMe(message) && (!followsReply || !complains(message)): // it is about the world
+		return none
 	case k != rule && k != unsure && k != once:
 		return k
 	case afterOutage && outage(message):

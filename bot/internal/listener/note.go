@@ -41,12 +41,19 @@ func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect,
 	} else if !personal && about.Topic == skills.Preference {
 		about.Topic = skills.Fact // without a subject it would be the speaker's
 	}
+	if x.corrected.ID == 0 && len(x.run.Relied()) > 0 && len(about.Subjects) == 0 && !personal && !news(x.run.Request) {
+		return nil, nil // it was the material for a task
+	}
+	return l.remember(x, written.Text, about), nil
+}
+
+func (l *Listener) remember(x exchange, text string, about skills.About) effect {
 	return func(tx *storage.Tx) (string, error) {
-		if !personal {
-			x.record(tx, runs.Correction, written.Text)
+		if about.Topic != skills.Style && (about.Topic != skills.Preference || len(about.Subjects) > 0) { // a taste is its person's alone
+			x.record(tx, runs.Correction, text)
 		}
-		return l.Editor.Remember(tx, x.from, written.Text, about)
-	}, nil
+		return l.Editor.Remember(tx, x.from, text, about)
+	}
 }
 
 // supersede is the handler of [learning.SupersedeJob].

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,21 +20,18 @@ import (
 	"azubi/storage"
 )
 
-var (
-	//go:embed rule.md
-	rulePrompt string
-	//go:embed compare.md
-	comparePrompt string
-)
+//go:embed rule.md
+var rulePrompt string
 
 const longestRule = 300 // characters
 
 type writtenRule struct {
-	Rule   string        `json:"rule"`
-	Skill  string        `json:"skill"`
-	Aspect skills.Aspect `json:"aspect"`
-	Test   skills.Test   `json:"test"`
-	Value  string        `json:"value,omitempty"`
+	Rule     string        `json:"rule"`
+	Skill    string        `json:"skill"`
+	Customer string        `json:"customer"`
+	Aspect   skills.Aspect `json:"aspect"`
+	Test     skills.Test   `json:"test"`
+	Value    string        `json:"value,omitempty"`
 }
 
 func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect, error) {
@@ -56,7 +54,7 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		if utf8.RuneCountInString(w.Rule) > longestRule || strings.Contains(strings.TrimSpace(w.Rule), "\n") {
 			return errors.New("the rule has to be one short sentence")
 		}
-		return x.ownWords(w.Rule)
+		return cmp.Or(x.ownWords(w.Rule), keepsLiterals(w.Rule, x.run.Request))
 	})
 	if llm.CauseOf(err).Particular() && utf8.RuneCountInString(x.run.Request) <= longestRule {
 		written, doubtful, err = writtenRule{Rule: x.run.Request, Skill: names[0]}, true, nil
@@ -64,7 +62,13 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 	if err != nil {
 		return nil, err
 	}
+	if customer := x.customer(written.Customer, homes[0]); customer != "" && x.from.Actor.Role >= access.Member {
+		return l.remember(x, written.Rule, skills.About{Topic: skills.Preference, Subjects: []string{customer}}), nil
+	}
 	home := homes[slices.Index(names, written.Skill)]
+	if home.Name == skills.HouseRules && x.namesTask(homes[0]) { // small models choose the house rules for anything
+		home = homes[0]
+	}
 	lesson := learning.Lesson{
 		Skill: home.ID, Rule: written.Rule, Aspect: written.Aspect, Check: x.check(written), Unsure: doubtful,
 		Reason: x.from.Say(wording.ReasonCorrection),
@@ -95,28 +99,16 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 	}, nil
 }
 
-// homes are the skills that a rule may belong to, the likeliest first: those
-// that were used, those that should have been, and the house rules.
-func (l *Listener) homes(tx *storage.Tx, x exchange) (homes []skills.Document) {
-	audience := x.from.Aside().Actor.Audience
-	var ids []skills.ID
-	for _, use := range x.corrected.Relied() {
-		ids = append(ids, use.ID)
-	}
-	for _, hit := range l.Library.Recall(tx, audience, x.request+"\n"+x.run.Request, "") {
-		ids = append(ids, hit.ID)
-	}
-	if aboutSkills(x.run.Request) {
-		ids = append(ids, skills.Shipped(tx, skills.SkillWriting).ID)
-	}
-	house, _ := l.Library.Get(tx, access.Within(access.Team), skills.Shipped(tx, skills.HouseRules).ID)
-	for _, id := range ids {
-		doc, ok := l.Library.Get(tx, audience, id)
-		if ok && doc.State != skills.Archived && id != house.ID && !slices.ContainsFunc(homes, func(other skills.Document) bool { return other.ID == id }) {
-			homes = append(homes, doc)
+// literals are what a rule is useless without: addresses, and text in quotation marks.
+var literals = regexp.MustCompile(`https?://[^\s)>]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w|["„“]([^"„“”\n]{1,80})["“”]`)
+
+func keepsLiterals(rule, message string) error {
+	for _, found := range literals.FindAllStringSubmatch(message, -1) {
+		if literal := strings.TrimRight(cmp.Or(found[1], found[0]), ".,"); !strings.Contains(strings.ToLower(rule), strings.ToLower(literal)) {
+			return fmt.Errorf("the rule has to contain %q", literal)
 		}
 	}
-	return append(homes, house)
+	return nil
 }
 
 // check keeps the model's test only if it tells the corrected reply from the mended one.
@@ -139,41 +131,4 @@ func rivalRules(rule string, home skills.Document) []string {
 	})
 	slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(alike[b], alike[a]) })
 	return rivals[:min(len(rivals), most)]
-}
-
-type relation string
-
-const (
-	unrelated   relation = "new"
-	same        relation = "same"
-	contradicts relation = "contradicts"
-)
-
-// compare returns how a statement stands to the earlier ones, and to which.
-func (l *Listener) compare(ctx context.Context, account llm.Account, statement string, earlier []string) (relation, string, error) {
-	if len(earlier) == 0 {
-		return unrelated, "", nil
-	}
-	type comparison struct {
-		Relation relation `json:"relation"`
-		Number   int      `json:"number"`
-	}
-	material := "The earlier statements:\n"
-	for i, text := range earlier {
-		material += fmt.Sprintf("%d. %s\n", i+1, wording.Clip(text, 500))
-	}
-	request := llm.Ask(account, 100, comparePrompt, material+"\nThe new statement:\n"+wording.Clip(statement, 1000))
-	request.Choices = map[string][]string{"relation": {string(unrelated), string(same), string(contradicts)}}
-	answer, err := llm.Structured[comparison](ctx, l.Model, request, nil)
-	if llm.CauseOf(err).Particular() {
-		err = nil // one rule too many is better than a lost correction
-	}
-	if answer.Relation == unrelated || answer.Number < 1 || answer.Number > len(earlier) {
-		return unrelated, "", err
-	}
-	other := earlier[answer.Number-1]
-	if answer.Relation == same && (skills.GistOf(statement).Like(skills.GistOf(other)) < 0.3 || skills.Invented(statement, other) != nil) {
-		return unrelated, "", nil
-	}
-	return answer.Relation, other, nil
 }

@@ -16,15 +16,23 @@ import (
 	"azubi/storage"
 )
 
+// The instructions name none of our tags, or small models begin their answers with them.
+//
 //go:embed system.md
 var instructions string
+
+//go:embed tools.md
+var toolInstructions string
 
 // shortestLine is about the least that a line of the index takes.
 const shortestLine = 40
 
 // Charter begins a conversation's system message: the instructions, the persona and the policies.
-func Charter(settings origin.Settings, policies []skills.Document) string {
+func Charter(settings origin.Settings, policies []skills.Document, builtInTools bool) string {
 	charter := fmt.Sprintf(instructions, settings.Name)
+	if builtInTools {
+		charter += toolInstructions
+	}
 	if settings.Instructions != "" {
 		charter += "\n" + strings.TrimSpace(settings.Instructions) + "\n"
 	}
@@ -37,10 +45,14 @@ func Charter(settings origin.Settings, policies []skills.Document) string {
 	return charter
 }
 
-// Opening is the rest of the system message: the date and the skill index.
-func Opening(tx *storage.Tx, library *skills.Library, audience access.Audience, budget Budget) string {
-	today := library.Local(tx.Now())
-	return fmt.Sprintf("\nThis conversation began on %s.\n\n%s", today.Format("Monday, 2006-01-02"), Index(tx, library, audience, budget.Index))
+// Opening is the rest of the system message: the date and the skill index. A
+// model without the built-in tools could do nothing with an index but recite it.
+func Opening(tx *storage.Tx, library *skills.Library, audience access.Audience, budget Budget, builtInTools bool) string {
+	date := library.Local(tx.Now()).Format("\nThis conversation began on Monday, 2006-01-02.\n")
+	if !builtInTools {
+		return date
+	}
+	return date + "\n" + Index(tx, library, audience, budget.Index)
 }
 
 // Index lists every skill if they fit into size bytes, and otherwise the

@@ -23,7 +23,7 @@ const (
 	TooLarge   = "(This result was removed to make room.)"
 
 	// Trial is the system message of a trial.
-	Trial = "You are a colleague in a team's chat. Answer the message at the end by the skills that come before it, in <skill> tags, and keep each of their learned rules. " +
+	Trial = "You are a colleague in a team's chat. Answer the message at the end by the skills that come before it, and keep each of their learned rules. " +
 		"Do what was asked, and don't recite the skill. Be brief, and answer in the language of the message. " +
 		"You have no tools now: where you would call one, say which, and with which arguments."
 	// TicketTypes explains [review.Problems].
@@ -108,6 +108,12 @@ func SplitAnswer(text string) (answer string, names []string) {
 	}
 	return strings.TrimSpace(text[:m[0]] + text[m[1]:]), names
 }
+
+// writtenCall matches how a tool call starts when a model writes it out, and its server doesn't take it for one.
+var writtenCall = regexp.MustCompile(`^(<tools?(_call)?>|\s|\x60{3}(json)?)*\{\s*"name":\s*"[\w-]+",\s*"(arguments|parameters)"`)
+
+// IsWrittenCall reports whether a text is a failed tool call, and no answer.
+func IsWrittenCall(text string) bool { return writtenCall.MatchString(text) }
 
 // Partial hides what may be the start of the closing list in a growing answer.
 func Partial(text string) string {

@@ -46,7 +46,7 @@ func defaults() Config {
 		CatchUp:       "24h",
 		Emoji:         Emoji{Up: []string{"👍"}, Down: []string{"👎"}, Yes: []string{"✔️", "☑️"}, No: []string{"✖️", "❎"}},
 		Mirror:        Mirror{Enabled: true},
-		Model:         Model{ContextTokens: 32768, Parallel: 16, Images: true, Timeout: "5m", BackgroundTokensPerDay: 500_000},
+		Model:         Model{ContextTokens: 32768, Parallel: 16, BuiltInTools: true, Images: true, Timeout: "5m", BackgroundTokensPerDay: 500_000},
 		LogFormat:     "text",
 		RetentionDays: 180,
 		Persona:       Persona{Name: "Azubi"},

@@ -56,6 +56,7 @@ type Model struct {
 
 	ContextTokens          int    `toml:"context_tokens"`
 	Parallel               int    `toml:"parallel"`
+	BuiltInTools           bool   `toml:"built_in_tools"`
 	Images                 bool   `toml:"images"`
 	Timeout                string `toml:"timeout"`
 	BackgroundTokensPerDay int    `toml:"background_tokens_per_day"`

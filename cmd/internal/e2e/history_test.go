@@ -39,7 +39,8 @@ func TestHistoryInChat(t *testing.T) {
 	require.Contains(t, s.ask("u2", "!diff deploy 1 2").Text, "-First way.\n+Second way.\n")
 	require.Contains(t, s.ask("u2", "!skills service").Text, "`deploy`: Deploy the service.")
 
-	card := only(t, "card", s.send(event{User: "u2", Text: "!revert deploy 1"}))
+	card := only(t, "card", append(s.send(event{User: "u2", Text: "!revert deploy 1"}), s.end()...)) // its trial is a job
+	s = s.chat()
 	require.Equal(t, 3, s.skill("deploy").Revision, "a member only proposes")
 	s.send(event{User: "admin", Text: "!approve " + card.Proposal})
 	require.Contains(t, s.ask("u2", "!skill deploy").Text, "First way.")

@@ -172,7 +172,9 @@ func TestAFileDroppedInChatIsItsSendersDraft(t *testing.T) {
 }
 
 func TestADraftNeitherBlocksNorHidesTheTeamsSkill(t *testing.T) {
-	s := newTeam(t).chat()
+	tm := newTeam(t)
+	tm.withoutModel()
+	s := tm.chat()
 	for _, name := range []string{"standup", "retro"} {
 		s.one(event{File: map[string]string{"name": "SKILL.md", "text": "---\nname: " + name + "\n---\nMine."}})
 	}

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -88,7 +89,9 @@ func (tm *team) checkDatabase() {
 	if _, err := os.Stat(path); err != nil {
 		return
 	}
+	syscall.ForkLock.RLock() // a child that another test forks would hold the file's lock for a moment
 	db, err := storage.Open(path, storage.Options{})
+	syscall.ForkLock.RUnlock()
 	require.NoError(tm.t, err)
 	require.NoError(tm.t, errors.Join(db.Check(), db.Close()))
 }

@@ -37,6 +37,8 @@ func runMatrixSuite(t *testing.T, server *homeserver) {
 		"an oversize reply comes as an encrypted file":             replyAsFile,
 		"an upgraded room keeps its setting":                       roomUpgrade,
 		"a space settles its rooms":                                spaces,
+		"a room says who is a member":                              memberRoom,
+		"the bot opens a direct chat, and keys survive a restore":  directChatAndRestore,
 		"only inviters can invite":                                 invitations,
 		"a build without encryption stays out":                     buildWithoutEncryption,
 		"a revoked token leaves Slack running":                     bothPlatforms,
@@ -267,4 +269,40 @@ func bothPlatforms(t *testing.T, o *office, _ *rooms) {
 	require.Contains(t, o.awaitLog("the other platforms go on"), "matrix.token")
 	other.ask(releaseRequest)
 	require.Contains(t, o.model.prompt().text(), rule)
+}
+
+func memberRoom(t *testing.T, o *office, r *rooms) {
+	staff := o.join("staff")
+	r.more = fmt.Sprintf("member_room = %q", r.alias("staff"))
+	o.reconfigure()
+	o.bring(o.general, guest)
+	require.Empty(t, o.ask(releaseRequest).footer)
+	o.bring(staff, guest)
+	o.next(staff, o.mention(staff, asker, "!help"))
+	require.Contains(t, o.next(o.general, o.mention(o.general, guest, releaseRequest)).footer, releasePost)
+	require.Equal(t, []string{"warning model: tools", "warning model: context", "failed matrix: review room"}, o.diagnoses())
+}
+
+func directChatAndRestore(t *testing.T, o *office, r *rooms) {
+	o.run("backup", "saved.tgz")
+	o.ask("Hello")
+	o.stop()
+	require.NoError(t, os.RemoveAll(o.data))
+	o.run("restore", "saved.tgz")
+	o.start()
+	o.requireQuiet(1)
+
+	o.bring(o.general, guest)
+	o.ask("!notes")
+	var direct id.RoomID
+	o.until(func() bool {
+		batch, err := r.people[asker].SyncRequest(t.Context(), 0, "", "", false, "")
+		require.NoError(t, err)
+		for direct = range batch.Rooms.Invite {
+			return true
+		}
+		return false
+	})
+	r.people[asker].enter(direct.String())
+	require.Contains(t, o.next(direct.String(), "").text, "no such notes")
 }

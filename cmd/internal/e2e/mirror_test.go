@@ -67,6 +67,7 @@ func TestEachRevisionBecomesACommit(t *testing.T) {
 	tm := mirrored(t)
 	tm.say("!learn deploy: " + rule)
 	require.Contains(t, tm.read(mirroredFile), rule, "the job ran before the chat ended")
+	tm.withoutModel()
 	s := tm.chat()
 	s.one(event{Kind: "direct", File: map[string]string{"name": "SKILL.md", "text": "---\nname: secret\n---\nText."}})
 	s.one(event{Kind: "direct", Text: "!publish secret"})

@@ -184,7 +184,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 		answer = follow(r)
 	}
 	if answer.status != 0 {
-		http.Error(w, `{"error":{"message":"scripted"}}`, answer.status)
+		http.Error(w, fmt.Sprintf(`{"error":{"message":%q}}`, cmp.Or(answer.text, "scripted")), answer.status)
 		return
 	}
 	type object = map[string]any

@@ -111,7 +111,7 @@ func TestRulesNearTheirCapAreProposedForCondensing(t *testing.T) {
 		require.Contains(t, teach(i), "Learned")
 	}
 	require.Contains(t, teach(8), "no room for more rules")
-	require.Equal(t, []row{{ID: "p1", Kind: "condense", State: "open", Skills: []string{releasePost}}}, tm.list("review", "list"))
+	require.Equal(t, []row{{ID: "p1", Kind: "condense", State: "open", Scope: "team", Skills: []string{releasePost}}}, tm.list("review", "list"))
 
 	tm.run("review", "approve", "p1")
 	require.Contains(t, teach(8), "Learned")

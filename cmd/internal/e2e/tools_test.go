@@ -47,7 +47,7 @@ func TestWritingToolsOnlyPropose(t *testing.T) {
 			card := only(t, "card", s.send(event{User: "admin", Text: "Go ahead"}))
 			require.Equal(t, "review", card.Channel)
 			require.Contains(t, card.Text, c.diff)
-			require.Equal(t, []row{{ID: card.Proposal, Kind: c.kind, State: "open", Skills: []string{c.skill}}}, s.list("review", "list"))
+			require.Equal(t, []row{{ID: card.Proposal, Kind: c.kind, State: "open", Scope: "team", Skills: []string{c.skill}}}, s.list("review", "list"))
 			require.Equal(t, before, s.run("skills", "list", "--json"))
 
 			s.react("admin", card, "✅")

@@ -1,5 +1,6 @@
 // Learnbench measures how well Azubi learns from corrections, through the built
 // binary and the model in OPENAI_BASE_URL, OPENAI_API_KEY and AZUBI_MODEL.
+// AZUBI_BENCH_TOOLS=off sets model.built_in_tools to false, for a small one.
 package main
 
 import (

@@ -56,11 +56,8 @@ func newRig(binary string) (*rig, error) {
 	routes.Handle("/mcp", sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tracker }, nil))
 	routes.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
-		var sent struct {
-			Messages, Input []struct{ Content string }
-			Tools           []any
-		}
-		if _ = json.Unmarshal(body, &sent); len(sent.Tools) > 0 { // only a turn has tools
+		var sent struct{ Messages, Input []struct{ Content string } }
+		if _ = json.Unmarshal(body, &sent); bytes.Contains(body, []byte("Message from ")) { // which only a turn has
 			r.note(&r.prompts, fmt.Sprint(sent.Messages, sent.Input))
 		}
 		request.Body = io.NopCloser(bytes.NewReader(body))
@@ -98,7 +95,7 @@ type team struct {
 func (r *rig) newTeam(ctx context.Context, s scenario, learning bool) *team {
 	t := &team{rig: r, ctx: ctx}
 	t.folder, t.err = os.MkdirTemp("", "learnbench-")
-	config := fmt.Sprintf("[model]\ntimeout = '1h'\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\n", learning)
+	config := fmt.Sprintf("[model]\ntimeout = '1h'\nbuilt_in_tools = %v\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\n", os.Getenv("AZUBI_BENCH_TOOLS") != "off", learning)
 	if s.Tool {
 		config += fmt.Sprintf("[tools.tracker]\nurl = '%s/mcp'\ngreen = ['*']\n", r.server.URL)
 	}

@@ -240,3 +240,10 @@ func asObject(value any) (fields object) {
 	_ = json.Unmarshal(encoded, &fields)
 	return fields
 }
+
+// Has reports whether there is a channel with this id.
+func (s *Server) Has(id string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.channels[id] != nil
+}

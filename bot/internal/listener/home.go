@@ -1,0 +1,69 @@
+package listener
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+// homes are the skills that a rule may belong to, the likeliest first: those
+// that were used, those that should have been, and the house rules.
+func (l *Listener) homes(tx *storage.Tx, x exchange) (homes []skills.Document) {
+	audience := x.from.Aside().Actor.Audience
+	var ids []skills.ID
+	for _, use := range x.corrected.Relied() {
+		ids = append(ids, use.ID)
+	}
+	for _, hit := range l.Library.Recall(tx, audience, x.request+"\n"+x.run.Request, "") {
+		ids = append(ids, hit.ID)
+	}
+	if aboutSkills(x.run.Request) {
+		ids = append(ids, skills.Shipped(tx, skills.SkillWriting).ID)
+	}
+	house, _ := l.Library.Get(tx, access.Within(access.Team), skills.Shipped(tx, skills.HouseRules).ID)
+	for _, id := range ids {
+		doc, ok := l.Library.Get(tx, audience, id)
+		if ok && doc.State != skills.Archived && id != house.ID && !slices.ContainsFunc(homes, func(other skills.Document) bool { return other.ID == id }) {
+			homes = append(homes, doc)
+		}
+	}
+	return append(homes, house)
+}
+
+// namesTask reports whether the message points at the reply before it, or uses the words of a skill's name.
+func (x exchange) namesTask(skill skills.Document) bool {
+	const compoundPart = 5 // letters, as of „Preise“ in preisauskunft
+	message, name := x.run.Request, strings.ToLower(path.Base(skill.Name))
+	inName := func(word string) bool {
+		letters := []rune(strings.ToLower(word))
+		return !generic(word) && (skills.GistOf(word).Within(skills.GistOf(name)) > 0 || len(letters) >= compoundPart && strings.HasPrefix(name, string(letters[:compoundPart])))
+	}
+	return !everywhere(message) &&
+		(these(message) && x.corrected.ID != 0 || slices.ContainsFunc(strings.FieldsFunc(message, func(r rune) bool { return !unicode.IsLetter(r) }), inName))
+}
+
+// singledOut matches what can only be a name. German writes every noun with a capital, so there it takes a title.
+var singledOut = regexp.MustCompile(`(?:^For|\b(?:[Ff]irma|[Pp]rojekt|[Pp]roject|client|customer)) (\p{Lu}[\pL\d&-]+)`)
+
+// customer returns the one customer or project that a rule is for, if there is one.
+// Small models seldom name it, so a name that the request has too counts without their word.
+func (x exchange) customer(named string, skill skills.Document) string {
+	isName := func(name string) bool {
+		first, _ := utf8.DecodeRuneInString(name)
+		return unicode.IsUpper(first) && !generic(name) && skills.GistOf(name).Within(skills.GistOf(skill.Name+" "+skill.Description)) == 0
+	}
+	if isName(named) && words(`(for|with|at|to|bei|für|an|mit)( (der |dem |den |die )?(firma|kunden?|projekt))? `+regexp.QuoteMeta(named))(x.run.Request) {
+		return named
+	}
+	if found := singledOut.FindStringSubmatch(x.run.Request); found != nil && isName(found[1]) && strings.Contains(x.request, found[1]) {
+		return found[1]
+	}
+	return ""
+}

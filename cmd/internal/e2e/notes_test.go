@@ -1,0 +1,149 @@
+package e2e
+
+import (
+	"fmt"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// after sends an event in a chat of its own, and returns all that comes of it, its jobs' messages too.
+func (tm *team) after(e event) []line {
+	tm.t.Helper()
+	s := tm.chat()
+	return append(s.send(e), s.end()...)
+}
+
+func (m *model) finds(result, subject string, problems ...fields) {
+	m.on("look", saysJSON(fields{"result": result, "title": "Offer", "subject": subject, "lesson": false, "problems": append([]fields{}, problems...)}))
+}
+
+const offer = "Our offer for Quince is 400 euros a month for hosting, with support on working days and a first term of one year."
+
+func TestNotesAreKeptFoundAndForgottenWithoutAModel(t *testing.T) {
+	tm := newTeam(t)
+	tm.withoutModel()
+	s := tm.chat()
+	id := regexp.MustCompile(`n\d+`).FindString(s.ask("u1", "!remember Müller GmbH: zahlt per Lastschrift").Text)
+	require.Contains(t, s.ask("u1", "!remember Müller GmbH: zahlt per Lastschrift").Text, "schon")
+	s.ask("u1", "!alias Mueller: MKG")
+	s.one(event{Kind: "direct", Text: "!remember Müller owes me a quince"})
+	for _, text := range []string{"!notes", "!notes müller", "!notes lastschrift", "!notes " + id, "Was ist mit Müllers Vertrag?", "Anything on MKG?"} {
+		require.Contains(t, s.ask("u2", text).Text, "zahlt per Lastschrift", text)
+		require.NotContains(t, s.ask("u2", text).Text, "quince", text)
+	}
+	require.Contains(t, s.one(event{Kind: "direct", Text: "!notes Müller"}).Text, "quince")
+	require.Contains(t, s.run("notes", "export"), "## Müller GmbH\n\n"+id)
+	require.NotContains(t, s.run("notes", "export"), "quince")
+
+	require.NotContains(t, s.one(event{Channel: "sales", Text: "How do they pay?"}).Text, "Lastschrift")
+	s.one(event{Channel: "sales", Text: "!bind MKG"})
+	require.Contains(t, s.one(event{Channel: "sales", Text: "How do they pay?"}).Text, "Lastschrift")
+
+	s.ask("u2", "!forget "+id)
+	require.NotContains(t, s.ask("u2", "!notes müller").Text, "Lastschrift")
+}
+
+func TestASkillBringsTheNotesThatItNamesAndAForgottenOneLeavesThePrompt(t *testing.T) {
+	tm := newTeam(t)
+	tm.addSkill("greeting", "Write a greeting card.", "Be warm.\n\n## Context\n\nThe voice of Brand.")
+	s := tm.chat()
+	id := regexp.MustCompile(`n\d+`).FindString(s.ask("u1", "!remember Brand: smells of quince").Text)
+	answer := s.ask("u2", "Write a greeting card")
+	require.Contains(t, s.model.prompt().text(), "smells of quince")
+	require.Contains(t, s.followUp(answer, "!why").Text, "smells of quince — u1")
+	require.Contains(t, s.run("runs", "show", "1"), `"used":[{"name":"greeting","revision":1,"relied":true},{"name":"`+id+`","revision":1`)
+	s.ask("u1", "!forget "+id)
+	s.followUp(answer, "Again")
+	require.NotContains(t, s.model.prompt().text(), "quince")
+}
+
+func TestANewerFactSupersedesTheOlderWhichStaysInTheHistory(t *testing.T) {
+	tm := newTeam(t)
+	tm.after(event{Text: "!remember Quince: the monthly fee is 30 euros"})
+	tm.model.notes("fact", "The monthly fee of Quince is 40 euros.", "Quince", "fact")
+	tm.model.on("compare", says(`{"relation":"contradicts","number":1}`))
+	lines := tm.after(event{Text: "FYI the monthly fee of Quince is 40 euros now"})
+	require.Contains(t, lines[2].Text, "takes the place of")
+	tm.after(event{User: "u2", Text: "What does Quince pay?"})
+	require.Contains(t, tm.model.prompt().text(), "40 euros")
+	require.NotContains(t, tm.model.prompt().text(), "30 euros")
+	require.Contains(t, tm.run("notes", "list", "--all"), "superseded by")
+
+	tm.after(event{Thread: lines[0].Thread, Text: "!undo"})
+	require.Len(t, tm.list("notes", "list"), 2)
+}
+
+func TestAFigureThatNobodySaidIsNoFact(t *testing.T) {
+	s := newTeam(t).chat()
+	s.model.notes("fact", "The fee of Quince is 99 euros.", "Quince", "fact")
+	s.send(event{Text: "FYI the fee of Quince is higher now"})
+	require.Empty(t, s.list("notes", "list"))
+}
+
+func TestWhatTheBotWroteIsOneUnconfirmedNoteUntilAMemberDecides(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		decide func(answer, notice line) event
+		kept   bool
+	}{
+		"👍 on the answer": {func(answer, _ line) event { return event{Type: "reaction", Target: answer.ID, Emoji: "👍"} }, true},
+		"👍 on the notice": {func(_, notice line) event { return event{Type: "reaction", Target: notice.ID, Emoji: "👍"} }, true},
+		"in English":      {func(answer, _ line) event { return event{Thread: answer.Thread, Text: "Yes, that's correct."} }, true},
+		"in German":       {func(answer, _ line) event { return event{Thread: answer.Thread, Text: "Stimmt so"} }, true},
+		"👎":               {func(_, notice line) event { return event{Type: "reaction", Target: notice.ID, Emoji: "👎"} }, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tm := newTeam(t)
+			tm.model.on(turn, says(strings.Replace(offer, "400", "300", 1)))
+			tm.model.finds("offer", "Quince")
+			first := tm.after(event{Text: "Write an offer for Quince"})
+			tm.model.on(turn, says(offer))
+			lines := tm.after(event{Thread: first[0].Thread, Text: "Raise the price"})
+			require.Contains(t, lines[1].Text, "unconfirmed")
+			require.Len(t, tm.model.got("look"), 2)
+			notes := tm.list("notes", "list")
+			require.Equal(t, []any{1, false, []string{"Quince"}, "Offer\n\n" + offer}, []any{len(notes), notes[0].Confirmed, notes[0].Subjects, notes[0].Text})
+
+			tm.model.on(turn, says("Well."))
+			tm.after(event{User: "u2", Text: "What does Quince pay?"})
+			require.Contains(t, tm.model.prompt().text(), "Nobody has checked this")
+			tm.after(event{Type: "reaction", Target: first[0].ID, Emoji: "👍"})
+			require.False(t, tm.list("notes", "list")[0].Confirmed, "that was for the earlier price")
+
+			tm.after(c.decide(lines[0], lines[1]))
+			notes = tm.list("notes", "list")
+			require.Equal(t, c.kept, len(notes) == 1 && notes[0].Confirmed)
+			require.Equal(t, c.kept, len(notes) > 0)
+		})
+	}
+}
+
+func TestASecretIsNeverStoredAsKnowledge(t *testing.T) {
+	s := newTeamWithSkills(t).chat()
+	const key = "sk-" + "a1b2c3d4e5f6g7h8i9j0k1l2"
+	for _, text := range []string{"!remember the key is " + key, "!learn release-post: Use " + key, "!teach login: The admin password is hunter22"} {
+		require.Contains(t, s.ask("u1", text).Text, "looks like a password or key", text)
+	}
+	s.send(event{Text: "!feedback " + key + " has stopped working"})
+	require.NotContains(t, s.run("tickets", "list"), key)
+	require.Empty(t, s.list("notes", "list"))
+}
+
+func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	cheap := newModel(t)
+	tm.configure(fmt.Sprintf("[model.cheap]\nname = 'small'\nbase_url = %q", cheap.url))
+	thread := tm.after(event{Text: releaseRequest})[0].Thread
+	tm.after(event{Thread: thread, Text: "Thanks a lot!"})
+	tm.after(event{Thread: thread, Text: "When is it out?"})
+	require.Len(t, tm.model.requests, 3)
+
+	tm.model.on(turn, says("I don't know that."))
+	cheap.on("look", says("nonsense"))
+	tm.after(event{Text: "Who is on call?"})
+	require.Len(t, tm.model.requests, 4)
+	require.Len(t, cheap.requests, 1)
+}
