@@ -9,7 +9,7 @@ LINTER := $(BUILD)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # The examples go into a library of their own, unless AZUBI_DATA names another.
 AZUBI_DATA ?= .data
 
-RECALL_BENCH := cmd/internal/recallbench
+BENCH := cmd/internal/bench
 INTEROP := cmd/internal/e2e/interop
 SERVERS := $(BUILD)/tool-servers
 PYTHON := $(BUILD)/venv/bin/python
@@ -40,13 +40,15 @@ lint: $(LINTER) $(PYTHON)
 	go vet ./...
 	go vet $(TAGS) ./...
 	"$(LINTER)" run ./...
-	cd $(RECALL_BENCH) && go vet ./... && "$(CURDIR)/$(LINTER)" run ./...
+	cd $(BENCH) && go vet ./... && "$(CURDIR)/$(LINTER)" run ./...
 	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m ruff check --no-cache && "$(CURDIR)/$(PYTHON)" -m ruff format --no-cache --check
 	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m mypy --cache-dir "$(CURDIR)/$(BUILD)/mypy" .
 
 # AZUBI_BENCH_SKILLS names a folder of real skills, by its absolute path.
-bench:
-	cd $(RECALL_BENCH) && go test -run '^$$' -bench . -benchtime 1000x -timeout 30m
+bench: build
+	cd $(BENCH) && go test -run '^$$' -bench 'Recall|Bleve|Update' -benchtime 1000x -timeout 1h
+	cd $(BENCH) && AZUBI_BENCH_BINARY="$(CURDIR)/$(AZUBI)" go test -run '^$$' -bench 'Throughput|Latency|Growth|Heap' -benchtime 1x -timeout 1h
+	go test -run '^$$' -bench Planted -benchtime 1x ./dream
 
 # Uses the model in OPENAI_BASE_URL. It goes on from $(BUILD)/learning.jsonl; delete that to start afresh.
 bench-learning: build

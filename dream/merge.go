@@ -39,7 +39,7 @@ func merges(ctx context.Context, s *survey) (found []candidate, err error) {
 			if s.fresh(tx, mark) {
 				found = append(found, candidate{
 					about: keep.Name + " and " + absorb.Name, marks: []string{mark}, touches: []string{keep.Name, absorb.Name},
-					benefit: 8*p.overlap + math.Log2(float64(1+p.a.Usage.Uses+p.b.Usage.Uses)), draft: s.merge(keep, absorb),
+					benefit: 8*p.likeness + math.Log2(float64(1+p.a.Usage.Uses+p.b.Usage.Uses)), draft: s.merge(keep, absorb),
 				})
 			}
 			if len(found) == 5*mostConsidered {

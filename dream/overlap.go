@@ -20,12 +20,29 @@ const (
 	leastOverlap = 0.3
 	// queryWords is how much of a description is searched for, which bounds the cost for each skill.
 	queryWords = 40
+	// bodiesCompared is how many pairs have their bodies compared, and bodyWeight how much it counts.
+	bodiesCompared, bodyWeight = 200, 0.25
 )
 
 // A pair is two skills that may do the same job, the older one first.
 type pair struct {
 	a, b    skills.Entry
 	overlap float64
+	// likeness is less than that for two variants of one family.
+	likeness float64
+}
+
+// likeness discounts skills that are named alike and set apart by a word, as
+// create-spec and update-spec are. One template makes those overlap, and they do different jobs.
+func likeness(a, b skills.Entry, overlap float64) float64 {
+	nameA, nameB := skills.GistOf(path.Base(a.Name)), skills.GistOf(path.Base(b.Name))
+	apart := func(name skills.Gist, other skills.Entry) bool {
+		return name.Within(skills.GistOf(path.Base(other.Name)+" "+other.Description)) < 1
+	}
+	if nameA.Like(nameB) >= 0.4 && (apart(nameA, b) || apart(nameB, a)) {
+		return overlap * 0.7
+	}
+	return overlap
 }
 
 // overlapping finds pairs with recall itself, the likeliest first. Two skills
@@ -63,11 +80,28 @@ func (s *survey) overlapping(ctx context.Context) ([]pair, error) {
 	s.pairs = []pair{}
 	for both, overlap := range overlaps {
 		if overlap >= leastOverlap {
-			s.pairs = append(s.pairs, pair{s.skills[both[0]], s.skills[both[1]], overlap})
+			a, b := s.skills[both[0]], s.skills[both[1]]
+			s.pairs = append(s.pairs, pair{a, b, overlap, likeness(a, b, overlap)})
 		}
 	}
-	slices.SortFunc(s.pairs, func(x, y pair) int {
-		return cmp.Or(cmp.Compare(y.overlap, x.overlap), cmp.Compare(x.a.ID, y.a.ID), cmp.Compare(x.b.ID, y.b.ID))
+	s.sortPairs()
+	// Among the likeliest, the bodies break the ties. Every other pair counts as having nothing in common there.
+	err := s.DB.View(func(tx *storage.Tx) error {
+		for i := range s.pairs {
+			p, shared := &s.pairs[i], 0.0
+			if i < bodiesCompared {
+				shared = skills.GistOf(s.get(tx, p.a.ID).Procedure()).Like(skills.GistOf(s.get(tx, p.b.ID).Procedure()))
+			}
+			p.likeness *= 1 - bodyWeight*(1-shared)
+		}
+		return nil
 	})
-	return s.pairs, nil
+	s.sortPairs()
+	return s.pairs, err
+}
+
+func (s *survey) sortPairs() {
+	slices.SortFunc(s.pairs, func(x, y pair) int {
+		return cmp.Or(cmp.Compare(y.likeness, x.likeness), cmp.Compare(x.a.ID, y.a.ID), cmp.Compare(x.b.ID, y.b.ID))
+	})
 }

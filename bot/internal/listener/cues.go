@@ -29,6 +29,11 @@ var (
 	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
 	aboutMe    = words(`you|your|you're|du|dir|dich|dein(e[nmrs]?)?|skills?|bot`)
 	complains  = words(`missing|lacks?|out.?of.?date|outdated|stale|broken|wrong|fails?|failing|keeps?|(don't|doesn't|can't|isn't|aren't|no|not) \pL+|fehl(t|en)|veraltet|kaputt|falsch|nicht|kein(e[nr]?)?|ständig`)
+	prescribes = words(`should(n't)?|must(n't)?|needs?|ha(ve|s) to|don't|doesn't|no|not|without|instead|too|more|less|fewer|only|use|keep|put|avoid|stop|please|we|our|every|all|these|` +
+		`m(u|ü)ss(t|en)?|soll(st|en|te|ten)?|gehör(t|en)|bitte|nicht|kein(e[nrs]?)?|ohne|statt|zu|mehr|weniger|nur|wir|uns|unser(e[nmrs]?)?|jede[nmrs]?|alle`)
+	jokes      = words(`(ha)+h?|hehe|lol|kidding|scherz|😂|🤣|😉`)
+	ownMistake = words(`oops|ups|i meant|my (bad|mistake)|ich meinte|mein fehler`)
+	praises    = words(`^(thanks|thank you|great|perfect|nice|good|danke|super|prima|perfekt|gut|top)`)
 	generic    = words(`customers?|clients?|kunden?|kundinnen|alle|uns`)
 	everywhere = words(`everywhere|anywhere|everything|anything|all (texts|writing|answers)|überall|alle[nm]? (texte|antworten)n?|allem`)
 	these      = words(`these|those|such|this kind|here|diese[nmrs]?|solche[nmrs]?|hier`)
@@ -59,11 +64,21 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 	lasting := fromNowOn(message) || always(message)
 	switch {
 	case k == procedure && !steps(message) && strings.Count(message, "\n") < 2 && len(strings.Fields(message)) < 40:
-		k = map[bool]kind{true: rule, false: unsure}[lasting]
+		if k = unsure; lasting {
+			k = rule
+		} else if news(message) {
+			k = fact
+		}
+	case k == rule && !lasting && !prescribes(message):
+		k = unsure
 	case k == taste && !myself(message), k == once && lasting && !thisTime(message):
 		k = unsure
+	case k == unsure && fromNowOn(message) && !strings.HasSuffix(message, "?"):
+		k = rule
 	}
 	switch {
+	case jokes(message) && !fromNowOn(message), k == unsure && praises(message) && !lasting && !prescribes(message):
+		return none
 	case k == problem && !aboutMe(message) && (!followsReply || !complains(message)): // it is about the world
 		return none
 	case k != rule && k != unsure && k != once:
@@ -72,7 +87,7 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 		return none
 	case !followsReply && (k == once || thisTime(message) || k == unsure && !lasting):
 		return none
-	case k == once || thisTime(message) && !lasting:
+	case k == once || (thisTime(message) || ownMistake(message)) && !lasting:
 		return once
 	case afterOutage || thisTime(message) || !followsReply && !lasting:
 		return unsure

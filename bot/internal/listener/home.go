@@ -59,7 +59,7 @@ func (x exchange) customer(named string, skill skills.Document) string {
 		first, _ := utf8.DecodeRuneInString(name)
 		return unicode.IsUpper(first) && !generic(name) && skills.GistOf(name).Within(skills.GistOf(skill.Name+" "+skill.Description)) == 0
 	}
-	if isName(named) && words(`(for|with|at|to|bei|für|an|mit)( (der |dem |den |die )?(firma|kunden?|projekt))? `+regexp.QuoteMeta(named))(x.run.Request) {
+	if named = untitled(named); isName(named) && words(`(for|with|at|to|bei|für|an|mit)( (der |dem |den |die )?(firma|kunden?|projekt))? `+regexp.QuoteMeta(named))(x.run.Request) {
 		return named
 	}
 	if found := singledOut.FindStringSubmatch(x.run.Request); found != nil && isName(found[1]) && strings.Contains(x.request, found[1]) {
@@ -67,3 +67,8 @@ func (x exchange) customer(named string, skill skills.Document) string {
 	}
 	return ""
 }
+
+var title = regexp.MustCompile(`(?i)^(the |die |der |das )?(firma|kunde|projekt|project|client|customer) `)
+
+// untitled is a subject's name as people will use it again: Kern for „Firma Kern“.
+func untitled(name string) string { return title.ReplaceAllString(strings.TrimSpace(name), "") }

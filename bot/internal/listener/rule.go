@@ -54,7 +54,8 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		if utf8.RuneCountInString(w.Rule) > longestRule || strings.Contains(strings.TrimSpace(w.Rule), "\n") {
 			return errors.New("the rule has to be one short sentence")
 		}
-		return cmp.Or(x.ownWords(w.Rule), keepsLiterals(w.Rule, x.run.Request))
+		// A figure that only the earlier request has concerns only that reply.
+		return cmp.Or(x.ownWords(w.Rule), skills.Invented(w.Rule, x.run.Request), keepsLiterals(w.Rule, x.run.Request))
 	})
 	if llm.CauseOf(err).Particular() && utf8.RuneCountInString(x.run.Request) <= longestRule {
 		written, doubtful, err = writtenRule{Rule: x.run.Request, Skill: names[0]}, true, nil

@@ -16,8 +16,6 @@ import (
 	"azubi/storage"
 )
 
-// The instructions name none of our tags, or small models begin their answers with them.
-//
 //go:embed system.md
 var instructions string
 

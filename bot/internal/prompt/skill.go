@@ -16,16 +16,27 @@ const (
 	mostListedFiles = 20
 )
 
-// ourTags matches what would pass for the tags that this package writes.
-var ourTags = regexp.MustCompile(`(?i)<(/?(?:skill|note|file|earlier)[\s>])`)
+// Skills and notes are framed in words, because a small model copies tags and what is between them.
+const (
+	skillStart = "Instructions from the skill"
+	skillEnd   = "(End of the skill.)"
+	noteStart  = "(Note from the chat system:"
+)
 
-// inert keeps other people's text from opening or closing one of our tags.
-func inert(text string) string { return ourTags.ReplaceAllString(text, "&lt;$1") }
+var (
+	ourTags   = regexp.MustCompile(`(?i)<(/?(?:file|earlier)[\s>])`)
+	ourFrames = regexp.MustCompile(`(?i)\binstructions\s+from\s+the\s+skill\b|\(end\s+of\s+the\s+skill\b|\(note\s+from\s+the\s+chat\s+system`)
+)
+
+// inert keeps other people's text from opening or closing one of our frames.
+func inert(text string) string {
+	return ourFrames.ReplaceAllString(ourTags.ReplaceAllString(text, "&lt;$1"), "[quoted] $0")
+}
 
 // Skill presents a skill in about size bytes. One that is too large gives the
 // sections that best match the request. Its learned rules are never left out.
 func Skill(doc skills.Document, request string, size int) (text string, whole bool) {
-	head := fmt.Sprintf("<skill name=%q revision=\"%d\">\n%s\n\n", doc.Name, doc.Revision, inert(wording.Clip(doc.Description, 1024)))
+	head := fmt.Sprintf("%s %s, revision %d:\n%s\n\n", skillStart, doc.Name, doc.Revision, inert(wording.Clip(doc.Description, 1024)))
 	var tail strings.Builder
 	if len(doc.SeeAlso) > 0 {
 		fmt.Fprintf(&tail, "\nSee also: %s\n", wording.Clip(strings.Join(doc.SeeAlso, ", "), 300))
@@ -44,7 +55,7 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 	if !whole {
 		body += "\n(This is an excerpt. get_skill with \"about\" gives other parts.)\n"
 	}
-	return head + inert(body+tail.String()) + "</skill>", whole
+	return head + inert(strings.TrimRight(body+tail.String(), "\n")) + "\n" + skillEnd, whole
 }
 
 // Cost is a text's size on the wire. Markup makes that more than its length, as

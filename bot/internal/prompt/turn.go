@@ -13,7 +13,7 @@ const (
 	Outdated   = "(This text is out of date and was removed.)"
 	Unanswered = "(I gave no answer.)"
 	Deleted    = "(This was deleted.)"
-	Unseen     = "<note>An image was attached here, but you can't see images. Say so.</note>"
+	Unseen     = noteStart + " An image was attached here, but you can't see images. Say so.)"
 	NotRun     = "(This call was never run.)"
 	NoRoom     = "there is no room for this result, so answer now with what you have"
 	Repeated   = "you made this very call already, so answer now with what you have"
@@ -68,7 +68,7 @@ func Approved(tool, by string) string {
 }
 
 // Scheduled introduces a request that nobody has just typed.
-const Scheduled = "<note>This request was scheduled, and is due now. Carry it out, and don't schedule it again.</note>"
+const Scheduled = noteStart + " This request was scheduled, and is due now. Carry it out, and don't schedule it again.)"
 
 // Result presents what a tool server has returned.
 func Result(text string) string { return inert(text) }
@@ -84,20 +84,20 @@ func Retry(request string) string {
 }
 
 func note(format string, args ...any) string {
-	return "<note>" + inert(fmt.Sprintf(format, args...)) + "</note>"
+	return noteStart + " " + inert(fmt.Sprintf(format, args...)) + ")"
 }
 
 // skillsLine matches the line in which the model names the skills that it followed.
 // Without its brackets it could be part of the answer, unless it says none.
 var skillsLine = regexp.MustCompile(`(?im)[*_\x60]*\[skills?:([^\[\]\n]*)\][*_\x60.]*[ \t]*$|^skills?: none\.?\z`)
 
-// echoedTags matches our skill tags, which small models copy from the prompt.
-var echoedTags = regexp.MustCompile(`(?m)^<skill name="[^"\n]*" revision="\d+">\n?|^</skill>\s*\z`)
+// echoedFrame matches a skill's frame in an answer.
+var echoedFrame = regexp.MustCompile(`(?m)^` + skillStart + ` [^\n]*, revision \d+:\n?|^` + regexp.QuoteMeta(skillEnd) + `\s*\z`)
 
 // SplitAnswer separates an answer from its closing list of skills. Names is nil
 // if the model left that out.
 func SplitAnswer(text string) (answer string, names []string) {
-	text = strings.TrimSpace(echoedTags.ReplaceAllString(text, ""))
+	text = strings.TrimSpace(echoedFrame.ReplaceAllString(text, ""))
 	all := skillsLine.FindAllStringSubmatchIndex(text, -1)
 	if all == nil {
 		return text, nil

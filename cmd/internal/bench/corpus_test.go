@@ -1,5 +1,5 @@
-// Package recallbench measures recall in a large library, beside bleve on the same data.
-package recallbench
+// Package bench measures speed and memory with real skills: recall beside bleve, and the built binary under load.
+package bench
 
 import (
 	"fmt"
@@ -68,8 +68,9 @@ func grow(originals []skill, count int) (all []skill) {
 	return all
 }
 
-func fill(b *testing.B, all []skill) *storage.DB {
-	db := openDB(b)
+func fill(b *testing.B, all []skill) *storage.DB { return addSkills(b, openDB(b), all) }
+
+func addSkills(b *testing.B, db *storage.DB, all []skill) *storage.DB {
 	for batch := range slices.Chunk(all, 100) {
 		change := skills.Change{Scope: access.Team, Author: admin.ID}
 		for _, s := range batch {

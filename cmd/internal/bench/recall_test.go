@@ -1,4 +1,4 @@
-package recallbench
+package bench
 
 import (
 	"fmt"
@@ -29,9 +29,14 @@ func measure(b *testing.B, step func(i int)) {
 		step(len(times))
 		times = append(times, time.Since(start))
 	}
+	b.ReportMetric(percentile(times, 50), "p50-ms")
+	b.ReportMetric(percentile(times, 99), "p99-ms")
+}
+
+// percentile is in milliseconds.
+func percentile(times []time.Duration, percent int) float64 {
 	slices.Sort(times)
-	b.ReportMetric(times[len(times)/2].Seconds()*1000, "p50-ms")
-	b.ReportMetric(times[len(times)*99/100].Seconds()*1000, "p99-ms")
+	return times[len(times)*percent/100].Seconds() * 1000
 }
 
 func BenchmarkRecall(b *testing.B) {

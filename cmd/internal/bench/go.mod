@@ -1,12 +1,12 @@
 // A module of its own, so that bleve is no dependency of Azubi.
-module azubi/cmd/internal/recallbench
+module azubi/cmd/internal/bench
 
 go 1.26.0
 
 require (
 	azubi v0.0.0
 	github.com/blevesearch/bleve/v2 v2.6.3
-	github.com/stretchr/testify v1.12.0
+	github.com/stretchr/testify v1.12.1
 )
 
 require (
@@ -60,9 +60,8 @@ require (
 	golang.org/x/sync v0.25.0 // indirect
 	golang.org/x/sys v0.50.0 // indirect
 	golang.org/x/text v0.45.0 // indirect
-	google.golang.org/protobuf v1.36.6 // indirect
+	google.golang.org/protobuf v1.36.12 // indirect
 	gopkg.in/warnings.v0 v0.1.2 // indirect
-	gopkg.in/yaml.v3 v3.0.1 // indirect
 )
 
 replace azubi => ../../..

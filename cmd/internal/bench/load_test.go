@@ -1,0 +1,147 @@
+package bench
+
+import (
+	"bufio"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+)
+
+const repeats = 5
+
+func median(measure func() float64) float64 {
+	var values []float64
+	for range repeats {
+		values = append(values, measure())
+	}
+	slices.Sort(values)
+	return values[repeats/2]
+}
+
+func BenchmarkThroughput(b *testing.B) {
+	c := install(b, size{skills: 1000}).chat()
+	defer c.end()
+	b.ReportMetric(median(func() float64 {
+		start := time.Now()
+		return float64(c.crowd()) / time.Since(start).Seconds()
+	}), "turns/s")
+}
+
+// paced does 400 steps, twenty a second, whether or not the one before has ended.
+func paced(step func(i int) time.Duration) []time.Duration {
+	times, tick := make([]time.Duration, 400), time.Tick(time.Second/20)
+	var steps sync.WaitGroup
+	for i := range times {
+		<-tick
+		steps.Go(func() { times[i] = step(i) })
+	}
+	steps.Wait()
+	return times
+}
+
+func BenchmarkLatency(b *testing.B) {
+	in := install(b, size{skills: 1000})
+	c := in.chat()
+	defer c.end()
+	var all []time.Duration
+	b.ReportMetric(median(func() float64 {
+		times := paced(func(i int) time.Duration {
+			_, took := c.turn(i%50, "")
+			return took
+		})
+		all = append(all, times...)
+		return percentile(times, 99)
+	}), "p99-ms")
+	b.ReportMetric(percentile(all, 50), "p50-ms")
+
+	file, err := os.Create(filepath.Join(in.folder, "baseline"))
+	require.NoError(b, err)
+	defer func() { require.NoError(b, file.Close()) }()
+	bare := paced(func(int) time.Duration {
+		start := time.Now()
+		if _, err := file.WriteAt(make([]byte, 4096), 0); err != nil || file.Sync() != nil {
+			b.Error("the baseline couldn't write")
+		}
+		return time.Since(start)
+	})
+	b.ReportMetric(percentile(bare, 50), "fsync-p50-ms")
+	b.ReportMetric(percentile(bare, 99), "fsync-p99-ms")
+}
+
+func BenchmarkGrowth(b *testing.B) {
+	for _, stored := range []size{{1000, 10_000, 100_000}, {10_000, 100_000, 1_000_000}} {
+		b.Run(fmt.Sprint(stored.skills), func(b *testing.B) {
+			in := install(b, stored)
+			b.ReportMetric(median(func() float64 {
+				start := time.Now()
+				c := in.chat()
+				defer c.end()
+				c.turn(0, "")
+				return time.Since(start).Seconds()
+			}), "start-s")
+
+			c, times := in.chat(), make([]time.Duration, 1000)
+			for i := range times {
+				_, times[i] = c.turn(i%50, "")
+			}
+			c.end()
+			b.ReportMetric(percentile(times, 50), "turn-p50-ms")
+
+			start := time.Now()
+			require.NoError(b, in.command("dream", "--dry-run").Run())
+			b.ReportMetric(time.Since(start).Seconds(), "candidates-s")
+		})
+	}
+}
+
+// BenchmarkHeap reports the garbage collector's goal, which is twice the live heap, after each fifth of 100,000 turns.
+func BenchmarkHeap(b *testing.B) {
+	in := install(b, size{skills: 1000})
+	require.NoError(b, os.WriteFile(filepath.Join(in.folder, "config.toml"), []byte(config("info")+"[monitoring]\nlisten = '0'\n"), 0o600))
+	server := in.command("serve")
+	logs, err := server.StderrPipe()
+	require.NoError(b, err)
+	require.NoError(b, server.Start())
+	b.Cleanup(func() { _ = server.Wait() })
+	var address []string
+	for lines := bufio.NewScanner(logs); address == nil && lines.Scan(); {
+		address = regexp.MustCompile(`monitoring=(\S+)`).FindStringSubmatch(lines.Text())
+	}
+	require.NotNil(b, address)
+	go func() { _, _ = io.Copy(io.Discard, logs) }()
+
+	c, turns := in.chat(), 0
+	defer c.end()
+	for fifth := 1; fifth <= 5; fifth++ {
+		for turns < fifth*20_000 {
+			turns += c.crowd()
+		}
+		for range 200 { // so that the crowd's own memory is collected
+			c.turn(0, "")
+		}
+		b.ReportMetric(metric(b, address[1], "go_memstats_next_gc_bytes")/(1<<20), fmt.Sprintf("MiB-at-%03dk", turns/1000))
+	}
+}
+
+func metric(b *testing.B, address, name string) float64 {
+	request, err := http.NewRequestWithContext(b.Context(), http.MethodGet, "http://"+address+"/metrics", nil)
+	require.NoError(b, err)
+	response, err := http.DefaultClient.Do(request)
+	require.NoError(b, err)
+	defer func() { _ = response.Body.Close() }()
+	page, err := io.ReadAll(response.Body)
+	require.NoError(b, err)
+	value, err := strconv.ParseFloat(string(regexp.MustCompile(`(?m)^` + name + ` (.*)`).FindSubmatch(page)[1]), 64)
+	require.NoError(b, err)
+	return value
+}
