@@ -9,6 +9,9 @@ LINTER := $(BUILD)/golangci-lint-$(LINTER_VERSION)/golangci-lint
 # The examples go into a library of their own, unless AZUBI_DATA names another.
 AZUBI_DATA ?= .data
 
+DIST := $(BUILD)/dist
+TARGETS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
+
 BENCH := cmd/internal/bench
 INTEROP := cmd/internal/e2e/interop
 SERVERS := $(BUILD)/tool-servers
@@ -53,6 +56,21 @@ bench: build
 # Uses the model in OPENAI_BASE_URL. It goes on from $(BUILD)/learning.jsonl; delete that to start afresh.
 bench-learning: build
 	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(BUILD)/learning.jsonl"
+
+# Each archive has the binary, the docs, the files for systemd and Docker, and shell completion.
+dist: build
+	rm -rf "$(DIST)"
+	mkdir -p "$(DIST)/common/completion"
+	cp -R README.md config.example.toml docs docs/deploy/* "$(DIST)/common"
+	for shell in bash zsh fish powershell; do "$(AZUBI)" completion $$shell > "$(DIST)/common/completion/azubi.$$shell" || exit; done
+	for target in $(TARGETS); do \
+		cp -R "$(DIST)/common" "$(DIST)/azubi-$$target" && \
+		CGO_ENABLED=0 GOOS=$${target%-*} GOARCH=$${target#*-} go build $(TAGS) -trimpath -ldflags '-s -w' -o "$(DIST)/azubi-$$target/" ./cmd/azubi && \
+		(cd "$(DIST)" && case $$target in windows-*) zip -qr azubi-$$target.zip azubi-$$target;; *) tar czf azubi-$$target.tar.gz azubi-$$target;; esac) && \
+		rm -r "$(DIST)/azubi-$$target" || exit; \
+	done
+	rm -r "$(DIST)/common"
+	cd "$(DIST)" && shasum -a 256 azubi-* > SHA256SUMS
 
 clean:
 	rm -rf "$(BUILD)"

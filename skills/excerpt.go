@@ -9,8 +9,8 @@ import (
 	"azubi/skills/internal/skillmd"
 )
 
-// Gap stands where an excerpt leaves something out.
-const Gap = "[…]\n\n"
+// gap stands where an excerpt leaves something out.
+const gap = "[…]\n\n"
 
 // Excerpt returns the [Document.Procedure] in at most budget bytes. If that is
 // too little, it has the opening and the sections that best match the request,
@@ -32,9 +32,9 @@ func (d Document) Excerpt(request string, budget int) (text string, whole bool) 
 	slices.SortStableFunc(order[1:], func(a, b int) int { return cmp.Compare(scores[b], scores[a]) })
 
 	kept := make([]bool, len(pieces))
-	budget -= len(Gap)
+	budget -= len(gap)
 	for _, i := range order {
-		if cost := len(pieces[i]) + len(Gap); cost <= budget && (i == 0 || scores[i] > 0 || kept[i-1]) {
+		if cost := len(pieces[i]) + len(gap); cost <= budget && (i == 0 || scores[i] > 0 || kept[i-1]) {
 			kept[i] = true
 			budget -= cost
 		}
@@ -44,7 +44,7 @@ func (d Document) Excerpt(request string, budget int) (text string, whole bool) 
 		if kept[i] {
 			out.WriteString(piece)
 		} else if i == 0 || kept[i-1] {
-			out.WriteString(Gap)
+			out.WriteString(gap)
 		}
 	}
 	return out.String(), false

@@ -8,8 +8,8 @@ import (
 	"sync"
 )
 
-// ErrSecret means that a text holds what looks like a password or key.
-var ErrSecret = errors.New("that looks like a password or key, and I store none; say where it is kept instead")
+// errSecret means that a text holds what looks like a password or key.
+var errSecret = errors.New("that looks like a password or key, and I store none; say where it is kept instead")
 
 var secrets = sync.OnceValue(func() *regexp.Regexp {
 	const (
@@ -32,7 +32,7 @@ func Redact(text string) string { return secrets().ReplaceAllString(text, "[secr
 // checkSecrets refuses any that a text has gained.
 func checkSecrets(before, after string) error {
 	if slices.ContainsFunc(secrets().FindAllString(after, -1), func(found string) bool { return !strings.Contains(before, found) }) {
-		return ErrSecret
+		return errSecret
 	}
 	return nil
 }

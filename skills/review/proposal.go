@@ -48,8 +48,8 @@ const (
 // something to be tried on. Its handler calls [Tried] or [Withdraw].
 const TrialJob = "review.trial"
 
-// PersonBenefit ranks what a person has asked for above what Azubi thought of.
-const PersonBenefit = 1000
+// personBenefit ranks what a person has asked for above what Azubi thought of.
+const personBenefit = 1000
 
 // State is how far a proposal has come. Only Open ones wait.
 type State string
@@ -156,7 +156,7 @@ func Propose(tx *storage.Tx, library *skills.Library, actor access.Actor, propos
 		}
 	}
 	if !proposal.Change.Author.IsAzubi() {
-		proposal.Benefit = PersonBenefit
+		proposal.Benefit = personBenefit
 	}
 	proposal.ID = "p" + strconv.FormatUint(proposals.NextID(tx), 10)
 	proposal.State, proposal.Created, proposal.Decision = Open, tx.Now(), Decision{}

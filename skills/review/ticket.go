@@ -81,8 +81,8 @@ const (
 	rejectionHolds = 90 * 24 * time.Hour
 )
 
-// ErrUnwanted means that the bot's own finding was rejected before, or that enough of them wait.
-var ErrUnwanted = errors.New("that finding isn't wanted")
+// errUnwanted means that the bot's own finding was rejected before, or that enough of them wait.
+var errUnwanted = errors.New("that finding isn't wanted")
 
 // File stores a ticket, of which the caller gives type, scope, description and
 // skills. The same problem again is more evidence on the open ticket.
@@ -105,7 +105,7 @@ func File(tx *storage.Tx, actor access.Actor, ticket Ticket, report Evidence) (T
 		return known, nil
 	}
 	if actor.ID.IsAzubi() && (len(open) >= mostOpenFindings || ticket.wasRejected(tx)) {
-		return Ticket{}, ErrUnwanted
+		return Ticket{}, errUnwanted
 	}
 	if !slices.Contains(Problems(), string(ticket.Type)) {
 		ticket.Type = Other
@@ -207,7 +207,7 @@ func PassOn(tx *storage.Tx, id, as string) {
 // Benefit ranks a ticket among what waits for a card.
 func (t Ticket) Benefit() float64 {
 	if t.FromPerson() {
-		return float64(PersonBenefit + t.Reports)
+		return float64(personBenefit + t.Reports)
 	}
 	return float64(2 * t.Reports)
 }

@@ -91,7 +91,10 @@ type office struct {
 type newPlatform func(*testing.T, *team) platform
 
 func newOffice(t *testing.T, connect newPlatform, settings ...string) *office {
-	tm := newTeamWithSkills(t)
+	return newTeamWithSkills(t).openOffice(t, connect, settings...)
+}
+
+func (tm *team) openOffice(t *testing.T, connect newPlatform, settings ...string) *office {
 	o := &office{platform: connect(t, tm), read: map[string]bool{}}
 	tm.configure(strings.Join(settings, "\n") + "\n" + o.config())
 	o.server = tm.serve(o.ready())

@@ -1,0 +1,164 @@
+package e2e
+
+import (
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+)
+
+// readers print what a team has stored. Beside each database in testdata is what they printed when it was made.
+var readers = []string{
+	"skills list", "skills history writing/release-post", "skills search release post", "notes list --all", "notes subjects", "feedback list",
+	"tickets list", "review list", "runs list --limit 1000", "people list", "audit", "parked list",
+}
+
+func (tm *team) readAll() (output string) {
+	for _, reader := range readers {
+		output += tm.run(append(strings.Fields(reader), "--json")...)
+	}
+	return output
+}
+
+// A database in testdata is never changed or removed: later releases have to open it.
+func TestTheDatabasesOfAllReleasesOpenWhole(t *testing.T) {
+	t.Parallel()
+	files, _ := filepath.Glob("testdata/*.db.gz")
+	require.NotEmpty(t, files)
+	for _, file := range files {
+		packed, err := os.ReadFile(file)
+		require.NoError(t, err)
+		reader, err := gzip.NewReader(bytes.NewReader(packed))
+		require.NoError(t, err)
+		database, err := io.ReadAll(reader)
+		printed, fault := os.ReadFile(strings.TrimSuffix(file, "db.gz") + "jsonl")
+		require.NoError(t, errors.Join(err, fault))
+		tm := newInstallation(t)
+		tm.write("data/azubi.db", string(database))
+
+		then, now := decodeLines[fields](t, string(printed)), decodeLines[fields](t, tm.readAll())
+		require.Len(t, now, len(then))
+		for i := range then {
+			require.Subset(t, now[i], then[i], "fields may be added, and none may change")
+		}
+		require.Contains(t, tm.run("doctor", "--quick", "--json"), `"check":"database","result":"ok"`)
+		require.Contains(t, tm.run("skills", "show", duplicate), rule, "the merged name still resolves")
+
+		s := tm.chat()
+		require.Equal(t, "unfinished", s.nextOf("answer").Event)
+		require.Empty(t, s.send(event{ID: "first", Text: releaseRequest}), "a redelivery is still known")
+		s.send(event{Thread: "first", Text: "And what about Quince?"})
+		for _, part := range []string{releaseRequest, rule, "pays by transfer", "Be kind."} {
+			require.Contains(t, tm.model.prompt().text(), part)
+		}
+		require.Contains(t, s.ask("u1", "!schedules").Text, "Post the open tickets")
+		s.end()
+	}
+}
+
+func (s *session) nextOf(kind string) line {
+	for {
+		if l := s.next(); l.Kind == kind {
+			return l
+		}
+	}
+}
+
+// With AZUBI_TEST_SAVE=format-N, this saves the database for the test above.
+// It lacks the few tables that only a failure, a cap, retention or Matrix's sync fills.
+func TestEveryKindOfRecordCanBeMadeThroughTheBinary(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	fillSkills(tm)
+	o := tm.openOffice(t, onSlack, "log_level = 'debug'\n[review]\nschedule = '@every 1s'")
+	o.ask("Hello")
+	project := o.join("project")
+	question := o.next(project, "")
+	o.react(project, asker, question.id, "✅")
+	o.changed(project, question, "whole team")
+	o.awaitLog("kind=review.hour")
+	o.stop()
+	fillTalk(tm)
+	fillUnfinished(tm)
+	tm.run("compact")
+	exported := tm.run("export")
+	for _, table := range strings.Fields(`audit cards cards.daily cards.digest channels channels.subjects conversations conversations.current
+		conversations.entries conversations.erased conversations.files conversations.holders conversations.openings documents documents.categories documents.checks
+		documents.examples documents.files documents.learnings documents.names documents.passes documents.predecessors documents.ranking documents.revisions
+		documents.summaries documents.upstreams documents.usage dream.fingerprints dream.verdicts gate inbox inbox.reactions inbox.receipts inbox.threads
+		jobs jobs.agenda jobs.appointments learning.fresh learning.results learning.undoable listener.unheard logger.waiting mirror outbox
+		outbox.messages outbox.posts people people.handles people.languages proposals proposals.open questions questions.latest restored
+		runs runs.calls runs.days runs.feedback runs.spending schedules subjects subjects.shelves subjects.spellings tickets tickets.open votes.heeded`) {
+		if !strings.Contains(exported, `{"table":"`+table+`"`) {
+			t.Error("no record in", table)
+		}
+	}
+	if name := os.Getenv("AZUBI_TEST_SAVE"); name != "" {
+		var packed bytes.Buffer
+		writer := gzip.NewWriter(&packed)
+		_, err := io.WriteString(writer, tm.read("data/azubi.db"))
+		require.NoError(t, errors.Join(err, writer.Close(), os.MkdirAll("testdata", 0o750)))
+		require.NoError(t, os.WriteFile("testdata/"+name+".db.gz", packed.Bytes(), 0o600))
+		require.NoError(t, os.WriteFile("testdata/"+name+".jsonl", []byte(tm.readAll()), 0o600))
+	}
+}
+
+func fillSkills(tm *team) {
+	tm.run("backup", "saved.tgz")
+	tm.run("restore", "saved.tgz")
+	tm.model.on("summary", saysJSON(fields{"summary": "Does its job.", "requests": []string{"Do the job"}}))
+	tm.model.on("cases", saysJSON(fields{"messages": []string{"Refund A", "Refund B", "Refund C"}}))
+	tm.write("added/"+duplicate+"/notes.txt", "A bundled file.")
+	tm.addDuplicate()
+	tm.after(event{Text: "!learn " + duplicate + ": " + rule})
+	tm.run("dream")
+	tm.run("review", "approve", "p1")
+	tm.passes("u1", only(tm.t, "question", tm.after(event{Text: "!teach refund: " + refunds})))
+	tm.passes("admin", only(tm.t, "card", tm.after(event{Text: "!policy Be kind."})))
+	tm.after(event{Text: "!archive meeting-minutes"})
+	tm.sync()
+}
+
+func fillTalk(tm *team) {
+	tm.configure(newToolServer(tm.t).config("green = ['echo']"))
+	answer := only(tm.t, "answer", tm.after(event{ID: "first", Text: releaseRequest}))
+	tm.after(event{Type: "reaction", User: "u2", Target: answer.ID, Emoji: "👍"})
+	tm.after(event{Type: "reaction", User: "u3", Target: answer.ID, Emoji: "👎"})
+	tm.after(event{Text: "!remember Quince: pays by card"})
+	tm.model.on("compare", says(`{"relation":"contradicts","number":1}`))
+	for _, text := range []string{"!remember Quince: pays by transfer", "!alias Quince: QCE", "!bind Quince", "!feedback The price list is old", "!schedule 0 9 1 1 *: Post the open tickets"} {
+		tm.after(event{Text: text})
+	}
+	tm.after(event{Kind: "direct", Channel: "dm-u2", User: "u2", Text: "!remember Ich mag kurze Antworten"})
+	tm.after(event{Text: "Read it", File: map[string]string{"name": "a.txt", "text": "Some text."}})
+	tm.after(event{ID: "regretted", Text: "Never mind"})
+	tm.after(event{Type: "deletion", Target: "regretted"})
+	tm.model.finds("offer", "Quince")
+	tm.model.on(turn, says(offer))
+	tm.after(event{Text: "Write an offer to Quince"})
+	for _, tool := range []string{"tools__echo", "tools__send"} {
+		tm.model.on(turn, calls(tool, fields{"text": "quince"}))
+		tm.after(event{Text: "Use the tool"})
+	}
+}
+
+// fillUnfinished leaves work that waits for the model, and a turn that a crash has cut off.
+func fillUnfinished(tm *team) {
+	tm.configure("")
+	tm.model.on(turn, says(offer))
+	tm.model.on("appraise", nil)
+	tm.model.on("look", nil)
+	answer := only(tm.t, "answer", tm.after(event{Text: "Write an offer"}))
+	tm.after(event{Thread: answer.Thread, Text: "Never name a price"})
+	tm.model.on("compare", nil)
+	tm.after(event{Text: "!remember Quince: pays within a week"})
+	began, s := tm.model.hang(), tm.chat()
+	s.start(event{ID: "unfinished", Text: "Still being answered"})
+	<-began
+	s.kill()
+}
