@@ -18,6 +18,9 @@ var fillOutPrompt string
 // thin is the most bytes of a skill that says too little.
 const thin = 250
 
+// An addition is no news if the skill has more than this share of its words.
+const restated = 0.6
+
 type addition struct {
 	Reason   string `json:"reason"`
 	Addition string `json:"addition"`
@@ -46,7 +49,7 @@ func fillOuts(tx *storage.Tx, s *survey) (found []candidate) {
 				}
 				return skills.Invented(draft.Addition, material)
 			})
-			if strings.TrimSpace(draft.Addition) == "" {
+			if strings.TrimSpace(draft.Addition) == "" || skills.GistOf(draft.Addition).Within(skills.GistOf(doc.Description+" "+doc.Body)) > restated {
 				return "", nil, err
 			}
 			return draft.Reason, []skills.Edit{revision(doc, "", doc.Procedure()+"\n"+draft.Addition)}, nil

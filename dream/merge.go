@@ -54,7 +54,15 @@ func merges(ctx context.Context, s *survey) (found []candidate, err error) {
 func (s *survey) merge(keep, absorb skills.Document) func(context.Context) (string, []skills.Edit, error) {
 	return func(ctx context.Context) (string, []skills.Edit, error) {
 		material := present("First skill", keep) + "\n" + present("Second skill", absorb)
+		// Where the second skill adds nothing, a model may see nothing to write.
+		completed := func(draft mergeDraft) mergeDraft {
+			if draft.Body == "" && carriedOver(absorb, keep.Procedure()) == 1 {
+				draft.Description, draft.Body = keep.Description, keep.Procedure()
+			}
+			return draft
+		}
 		draft, err := ask(ctx, s, "dream-merge", mergePrompt, material, nil, func(draft mergeDraft) error {
+			draft = completed(draft)
 			first, second := carriedOver(keep, draft.Body), carriedOver(absorb, draft.Body)
 			switch {
 			case !draft.SameTask:
@@ -66,7 +74,7 @@ func (s *survey) merge(keep, absorb skills.Document) func(context.Context) (stri
 			}
 			return skills.Invented(draft.Body, material)
 		})
-		if !draft.SameTask {
+		if draft = completed(draft); !draft.SameTask {
 			return "", nil, err
 		}
 		merge := absorb.Edit(skills.Merge)
