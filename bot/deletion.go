@@ -2,6 +2,7 @@ package bot
 
 import (
 	"azubi/adapters"
+	"azubi/bot/internal/agent"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/outbox"
@@ -37,6 +38,7 @@ func (b *Bot) withdraw(tx *storage.Tx, platform, message string) {
 // erase removes a deleted message's text from what is stored. What a person
 // taught with it is the team's, and stays until it is unlearned.
 func (b *Bot) erase(tx *storage.Tx, platform, message string) {
+	b.agent.Withdraw(tx, func(call agent.Pending) bool { return call.From.Platform == platform && call.From.Event == message })
 	for _, run := range conversation.EraseMessage(tx, platform, message, prompt.Deleted) {
 		runs.Forget(tx, b.library, run)
 	}

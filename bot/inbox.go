@@ -207,7 +207,7 @@ func (b *Bot) stop(tx *storage.Tx, from origin.Origin) (stopped bool) {
 		}
 		stopped = b.stopEntry(tx, key, e) || stopped
 	}
-	return stopped
+	return b.agent.Withdraw(tx, func(call agent.Pending) bool { return call.From.Key() == from.Key() }) || stopped
 }
 
 // stopEntry reports whether the entry had a turn to cancel, running or still to come.

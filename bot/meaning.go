@@ -2,6 +2,7 @@ package bot
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -29,10 +30,12 @@ const (
 	approval
 )
 
-var replies = map[string]meaning{
-	"yes": yes, "y": yes, "yes please": yes, "approve": yes, "ja": yes, "ja bitte": yes, "yep": yes, "sure": yes, "ja gerne": yes, "pass": yes,
-	"no": no, "n": no, "no thanks": no, "reject": no, "nein": no, "nein danke": no,
-}
+// plainYes and plainNo match an answer in words that asks for nothing else.
+var (
+	plainYes = regexp.MustCompile(`^(y|yes|yeah|yep|sure|approved?|pass|looks good|lgtm|go ahead|ja|jawohl|genau|gerne?|passt|sieht gut aus)` +
+		`( (yes|please|thanks|sure|do|keep|remember|it|that|this|go|ahead|looks|good|ja|bitte|danke|gerne?|genau|so|merk|merke|dir|das|es|mach|passt))*$`)
+	plainNo = regexp.MustCompile(`^(n|no|nope|reject|nein)( (thanks|please|don't|not|only|just|this|once|time|danke|bitte|lieber|nicht|nur|diesmal))*$`)
+)
 
 // meaningOf reads an event. Asked says that it responds to a question or a card.
 func (e Emoji) meaningOf(event adapters.Event, asked bool) meaning {
@@ -76,8 +79,10 @@ func (e Emoji) meaningOfMessage(message adapters.Event, asked bool) meaning {
 		words := strings.Join(strings.FieldsFunc(strings.ToLower(message.Text), func(r rune) bool {
 			return unicode.IsSpace(r) || strings.ContainsRune(".,!", r)
 		}), " ")
-		if reply := replies[words]; reply != nothing {
-			return reply
+		if plainYes.MatchString(words) {
+			return yes
+		} else if plainNo.MatchString(words) {
+			return no
 		}
 		// A typed name has its colons. A bare "x" is just a letter.
 		if first, _ := utf8.DecodeRuneInString(words); !unicode.IsLetter(first) {

@@ -16,6 +16,11 @@ func TestWhatAnEventMeans(t *testing.T) {
 		plain, asked meaning
 	}{
 		{says("Yes, please!"), request, yes},
+		{says("Yes, please keep that"), request, yes},
+		{says("Ja, merk dir das."), request, yes},
+		{says("passt"), request, yes},
+		{says("No, just this once"), request, no},
+		{says("No, the fee is 40"), request, request},
 		{says("Nein."), request, no},
 		{says("yes, but shorter"), request, request},
 		{says(" !STOP"), stopCommand, stopCommand},

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"azubi/adapters"
+	"azubi/bot/internal/agent"
 	"azubi/bot/internal/cards"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/gate"
@@ -90,8 +91,9 @@ func (b *Bot) Erase(actor access.Actor, user access.UserID, keepNotes bool) erro
 			return post.Place.Person == user || conversations[post.Conversation] || slices.Contains(cardIDs, post.Question) || named(reply.Text)
 		})
 		b.questions.Remove(tx, wording.QuestionErased, func(q questions.Question) bool {
-			return slices.Contains(cardIDs, q.ID) || q.Target.Owner == user || storage.Record{Value: q.Action}.Mentions(string(user)) || q.Closed && named(q.Text)
+			return slices.Contains(cardIDs, q.ID) || derived[agent.RunOf(q)] || q.Target.Owner == user || storage.Record{Value: q.Action}.Mentions(string(user)) || q.Closed && named(q.Text)
 		})
+		runs.EraseSpender(tx, user)
 		return tx.Anonymise(string(user), string(access.Erased))
 	})
 }
@@ -114,7 +116,7 @@ func (b *Bot) eraseRuns(tx *storage.Tx, actor access.Actor, user access.UserID, 
 			run.Source, run.Skills = skills.Source{}, slices.DeleteFunc(run.Skills, gone)
 			runs.Erase(tx, b.library, run)
 		case conversations[run.Conversation] || slices.ContainsFunc(run.Notes, gone):
-			runs.Blank(tx, run)
+			runs.Erase(tx, b.library, run)
 		default:
 			continue
 		}

@@ -18,6 +18,7 @@ import (
 	"azubi/bot/internal/questions"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
+	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
@@ -25,6 +26,7 @@ import (
 // A preparation is the slow part of a request, done before its transaction.
 type preparation struct {
 	material.Material
+	found agent.Found
 	// skillFiles become drafts, and start no turn.
 	skillFiles []material.File
 	// remark is the effect of a message that was about a question.
@@ -67,8 +69,9 @@ func (b *Bot) gather(ctx context.Context, from origin.Origin, message adapters.E
 	})
 	if onlySkills {
 		p.skillFiles = files
-	} else {
+	} else if err == nil {
 		p.Material = b.gatherer.Gather(ctx, adapter, from, message, files)
+		p.found, err = storage.Read(b.db, func(tx *storage.Tx) agent.Found { return b.agent.Search(tx, from, message.Text, p.Entries) })
 	}
 	return p, errors.Join(err, b.agent.Servers.Refresh(ctx))
 }
@@ -90,7 +93,10 @@ func (b *Bot) request(tx *storage.Tx, from origin.Origin, e entry, p preparation
 	case p.Refusal != "" || e.Aside:
 		return turn, p.Refusal
 	case e.Scheduled:
-		return b.agent.BeginScheduled(tx, from, e.Event.Text), ""
+		id, _, _ := strings.Cut(e.Event.ID, " ")
+		turn = b.agent.BeginScheduled(tx, from, e.Event.Text)
+		turn.Remarks = []string{from.Say(wording.ScheduledFor, access.Name(tx, from.Actor.ID), id)}
+		return turn, ""
 	}
 	questions.MoveOn(tx, from.Place)
 	b.scopes.AskOnce(tx, from)
@@ -103,7 +109,7 @@ func (b *Bot) request(tx *storage.Tx, from origin.Origin, e entry, p preparation
 	case strings.TrimSpace(e.Event.Text) == "" && len(p.Entries) == 0:
 		return turn, from.Say(wording.EmptyMessage)
 	}
-	turn = b.agent.Begin(tx, from, e.Event.Text, p.Entries)
+	turn = b.agent.Begin(tx, from, e.Event.Text, p.Entries, p.found)
 	turn.Remarks = p.Remarks
 	return turn, ""
 }

@@ -1,10 +1,13 @@
 package dream
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
+	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -72,7 +75,7 @@ func (s *survey) merge(keep, absorb skills.Document) func(context.Context) (stri
 			case max(first, second) < 0.5 || min(first, second) < 0.25: // where both say the same, one's words will do
 				return errors.New("the body leaves out most of a skill; keep the steps and rules of both, in their words")
 			}
-			return skills.Invented(draft.Body, material)
+			return cmp.Or(keepsDemands(keep, draft.Body), keepsDemands(absorb, draft.Body), skills.Invented(draft.Body, material))
 		})
 		if draft = completed(draft); !draft.SameTask {
 			return "", nil, err
@@ -81,6 +84,19 @@ func (s *survey) merge(keep, absorb skills.Document) func(context.Context) (stri
 		merge.Into = keep.ID
 		return draft.Reason, []skills.Edit{revision(keep, draft.Description, draft.Body), merge}, nil
 	}
+}
+
+var demand = regexp.MustCompile(`(?i)\b(never|always|must|don.t|do not|nie|niemals|immer|muss|darf)\b`)
+
+// keepsDemands refuses a body that has lost a line with a never, an always or a must.
+func keepsDemands(doc skills.Document, body string) error {
+	kept := skills.GistOf(body)
+	for line := range strings.Lines(doc.Procedure()) {
+		if gist := skills.GistOf(demand.ReplaceAllString(line, "")); demand.MatchString(line) && gist.Like(gist) > 0 && gist.Within(kept) < 0.6 {
+			return fmt.Errorf("the body has lost this rule: %s", strings.TrimSpace(line))
+		}
+	}
+	return nil
 }
 
 // carriedOver is the share of a skill's distinct words that a body has.

@@ -48,7 +48,13 @@ var (
 // Context returns the text in which a skill names the subjects that it needs:
 // its section on context, and each [[link]].
 func (d Document) Context() string {
-	return skillmd.Under(contextHeadings, d.Body) + "\n" + strings.Join(subjectLink.FindAllString(d.Body, 50), "\n")
+	links := strings.Join(subjectLink.FindAllString(d.Body, 50), "\n")
+	for line := range strings.Lines(d.Body) { // parsing is slow, and few skills have such a heading
+		if len(line) < 40 && (strings.Contains(line, "ontext") || strings.Contains(line, "ONTEXT")) {
+			return skillmd.Under(contextHeadings, d.Body) + "\n" + links
+		}
+	}
+	return links
 }
 
 // Instructions returns the skill's learned rules and its other bullet points.

@@ -25,6 +25,11 @@ func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, 
 	if err := l.Destroy(tx, actor, destroyed); err != nil {
 		return nil, err
 	}
+	for key, alias := range aliases.Scan(tx, "") {
+		if alias.Author == user && !keepNotes {
+			_ = unalias(tx, access.Scope(storage.Parts(key)[0]), alias.Alias) // it may be the subject's own name
+		}
+	}
 	for key, example := range examples.Scan(tx, "") {
 		if example.Author == user || example.Scope == own {
 			id, _ := strconv.ParseUint(storage.Parts(key)[0], 16, 64)

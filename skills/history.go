@@ -97,10 +97,8 @@ func (l *Library) Inverse(tx *storage.Tx, audience access.Audience, change uint6
 			return nil, err
 		}
 		edits = append(edits, inverse...)
-		for _, id := range predecessors.Scan(tx, storage.Key(now.ID.key())) {
-			if older, _ := headers.Get(tx, id.key()); step.Before.ID == 0 && now.State == Live {
-				edits = append(edits, older.Edit(Activate))
-			}
+		if step.Before.ID == 0 {
+			edits = append(edits, reinstating(tx, now.Header)...)
 		}
 	}
 	for _, learning := range applied.Learned {

@@ -2,7 +2,8 @@ package skills
 
 import (
 	"cmp"
-	"crypto/rand"
+	"crypto/sha256"
+	"encoding/base32"
 	"errors"
 	"fmt"
 	"maps"
@@ -128,7 +129,7 @@ func (p *plan) learn(doc *Document, edit Edit) error {
 		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", doc.Name)
 	}
 	learning := Learning{
-		ID: strings.ToLower(rand.Text()[:6]), Rule: rule, Aspect: edit.Aspect,
+		ID: learningID(*doc, rule), Rule: rule, Aspect: edit.Aspect,
 		Author: p.change.Author, At: p.tx.Now(), Source: p.change.Source,
 	}
 	learning.Log = fmt.Sprintf("%s, %s, learning %s: %s", p.library.Local(learning.At).Format(time.DateOnly),
@@ -141,6 +142,12 @@ func (p *plan) learn(doc *Document, edit Edit) error {
 	check.Test, check.Scope = cmp.Or(check.Test, Judged), cmp.Or(check.Scope, p.change.Scope)
 	p.checks[doc.ID] = append(p.checks[doc.ID], check)
 	return nil
+}
+
+// learningID is the same in a preview as when the change is applied, so a card shows the real one.
+func learningID(doc Document, rule string) string {
+	sum := sha256.Sum256(fmt.Appendln(nil, doc.ID, doc.Created.UnixNano(), len(doc.Unlearned), rule))
+	return strings.ToLower(base32.StdEncoding.EncodeToString(sum[:])[:6])
 }
 
 func (p *plan) move(doc *Document, edit Edit) error {

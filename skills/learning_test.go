@@ -73,6 +73,8 @@ func TestWhatLooksLikeASecret(t *testing.T) {
 	for text, secret := range map[string]bool{
 		"The wifi password is hunter22": true, "Das Passwort für den Drucker lautet Sommer!24": true, "password: correcthorse": true, "the PIN is 4711": true,
 		"Use ghp_" + strings.Repeat("a1", 18): true, "postgres://app:s3cret@db/x": true, `"api_key": "abcdefgh"`: true,
+		"Das WLAN-Passwort ist Sonnenblume": true, "The staging password is correcthorsebattery": true, "Login für den Shop: admin / Geheim123!": true,
+		"Das Passwort ist abgelaufen.": false, "The password is required": false,
 		"The password is in the vault": false, "A token is valid for 24 hours": false, "Never ask for the password.": false, "Task-force-2030 meets at 10:30": false,
 	} {
 		require.Equal(t, secret, skills.Redact(text) != text, text)

@@ -79,6 +79,9 @@ func (*Library) Changes(tx *storage.Tx, audience access.Audience, after uint64) 
 	}
 }
 
+// LastChange is the number of the latest change in any scope.
+func (*Library) LastChange(tx *storage.Tx) uint64 { return audit.LastID(tx) }
+
 // RecentChanges is Changes from the newest back to a time.
 func (*Library) RecentChanges(tx *storage.Tx, audience access.Audience, since time.Time) iter.Seq[Applied] {
 	return func(yield func(Applied) bool) {

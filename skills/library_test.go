@@ -240,7 +240,7 @@ func TestAnExcerptHasTheOpeningAndTheBestSectionsWithinItsBudget(t *testing.T) {
 	require.Contains(t, excerpt, "Read this first.")
 	require.Contains(t, excerpt, "## laptops")
 	require.NotContains(t, excerpt, "parking")
-	for budget := len("[…]"); budget < len(body); budget += 37 {
+	for budget := len("[…]\n\n"); budget < len(body); budget += 37 {
 		excerpt, _ := doc.Excerpt("parking", budget)
 		require.LessOrEqual(t, len(excerpt), budget)
 	}

@@ -136,6 +136,20 @@ func (*Library) Policies(tx *storage.Tx, audience access.Audience) (policies []D
 // predecessors has the notes that each one has superseded.
 const predecessors storage.Table[ID] = "documents.predecessors"
 
+// Forgetting returns the edits that archive a note, and bring back those whose place it has taken.
+func (*Library) Forgetting(tx *storage.Tx, note Header) []Edit {
+	return append([]Edit{note.Edit(Archive)}, reinstating(tx, note)...)
+}
+
+func reinstating(tx *storage.Tx, note Header) (edits []Edit) {
+	for _, id := range predecessors.Scan(tx, storage.Key(note.ID.key())) {
+		if older, _ := headers.Get(tx, id.key()); note.State == Live {
+			edits = append(edits, older.Edit(Activate))
+		}
+	}
+	return edits
+}
+
 func (p *plan) checkNote(doc Document) error {
 	switch {
 	case strings.TrimSpace(doc.Body) == "":

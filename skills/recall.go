@@ -41,6 +41,8 @@ type Hit struct {
 	Score float64
 	// Recalled says that a turn is given this skill.
 	Recalled bool
+	// Unaided says that the text would have been enough for that, without the context.
+	Unaided bool
 	// LinkedFrom names the skill whose see_also link helped this one.
 	LinkedFrom string
 	// Words is the score by word of the query.
@@ -58,13 +60,17 @@ func (l *Library) Search(tx *storage.Tx, audience access.Audience, query Query) 
 		}
 	}
 	var hits []Hit
+	unaided, bestUnaided := map[ID]float64{}, 0.0
 	for _, found := range bm25.Search(tx, search) {
 		hits = append(hits, Hit{Header: Header{ID: ID(found.ID)}, Score: found.Score, Words: found.Words})
+		unaided[ID(found.ID)], bestUnaided = found.Unaided, max(bestUnaided, found.Unaided)
 	}
 	if len(hits) > 0 && hits[0].Score >= Threshold {
 		hits = l.followLinks(tx, audience, hits)
 		for i := range hits[:min(len(hits), MostRecalled)] {
-			hits[i].Recalled = hits[i].Score >= companionShare*hits[0].Score
+			hit := &hits[i]
+			hit.Recalled = hit.Score >= companionShare*hits[0].Score
+			hit.Unaided = hit.Recalled && bestUnaided >= Threshold && (unaided[hit.ID] >= companionShare*bestUnaided || hit.LinkedFrom != "" && hits[0].Unaided)
 		}
 	}
 	hits = hits[:min(len(hits), limit)]
@@ -124,16 +130,20 @@ func reindex(tx *storage.Tx, before Header, after Document) {
 	if !after.indexed() {
 		return
 	}
+	put := partitionOf(after.Header).Put
+	if before.ID == 0 {
+		put = partitionOf(after.Header).Add
+	}
 	if after.Kind == Note {
 		text := bm25.Text{bm25.Name: strings.Join(after.Subjects, " "), bm25.Description: after.Description}
 		if !strings.HasPrefix(after.Description, strings.Join(strings.Fields(after.Body), " ")) {
 			text[bm25.Body] = after.Body
 		}
-		partitionOf(after.Header).Put(tx, uint64(after.ID), text)
+		put(tx, uint64(after.ID), text)
 		return
 	}
 	summary, _ := summaries.Get(tx, after.ID.key())
-	partitionOf(after.Header).Put(tx, uint64(after.ID), bm25.Text{
+	put(tx, uint64(after.ID), bm25.Text{
 		bm25.Name:        after.Name,
 		bm25.Description: after.Description,
 		bm25.Summary:     summary.Text,

@@ -22,6 +22,8 @@ var secrets = sync.OnceValue(func() *regexp.Regexp {
 		`\b(?:sk|pk|rk)[-_][\w-]{20,}`, `\b(?:gh[pousr]_|github_pat_|glpat-|hf_|npm_|syt_|xox[a-z]-|xapp-|AIza)[\w-]{16,}`,
 		`\b(?:AKIA|ASIA)[0-9A-Z]{16}\b`, `\beyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*`, `(?i:bearer) [\w.~+/-]{20,}`,
 		`-----BEGIN [A-Z ]*PRIVATE KEY-----[^-]*`, `://[^\s/:@]+:[^\s/@]{3,}@`, `hooks\.slack\.com/services/\S+`,
+		// A plain word counts if it ends the sentence, and is too long or too capital to be "wrong" or "required".
+		`(?i:pass(?:word|wort)|kennwort)\b` + equals + `(?:\p{Lu}\pL{5,}|\pL{15,})\.?[ \t]*(?:\n|$)`, `(?i:login|zugangsdaten)\b` + equals + `\S+ / ` + value,
 		called + `\b` + equals + value, `\bPIN\b` + equals + `\d{4,}`, `(?i:pass(?:word|wort))[ \t]*[:=][ \t]*\S{6,}[ \t]*(?:\n|$)`,
 	}, "|"))
 })

@@ -22,8 +22,15 @@ type Subject struct {
 	Notes int `json:"notes"`
 }
 
+// An aliasRecord says whose word an alias is.
+type aliasRecord struct {
+	Alias  string        `json:"alias"`
+	Author access.UserID `json:"author"`
+}
+
 const (
-	subjects storage.Table[Subject] = "subjects" // by scope and folded name
+	aliases  storage.Table[aliasRecord] = "subjects.aliases" // by scope and folded alias
+	subjects storage.Table[Subject]     = "subjects"         // by scope and folded name
 	// spellings leads to a subject's name, by scope, first word, folded spelling and folded name.
 	spellings storage.Table[string] = "subjects.spellings"
 	// shelves has the live notes and policies, by scope, shelf and id. A shelf is
@@ -97,6 +104,7 @@ func (*Library) Alias(tx *storage.Tx, actor access.Actor, subject, alias string)
 	}
 	updateSubject(tx, actor.Scope, name, func(s *Subject) { s.Aliases = union(s.Aliases, []string{alias}, foldSubject) })
 	spellings.Put(tx, spellingKey(actor.Scope, foldSubject(alias), foldSubject(name)), name)
+	aliases.Put(tx, storage.Key(string(actor.Scope), foldSubject(alias)), aliasRecord{Alias: alias, Author: actor.ID})
 	return name, nil
 }
 
@@ -105,11 +113,16 @@ func (*Library) Unalias(tx *storage.Tx, actor access.Actor, alias string) error 
 	if err := access.Permit(actor, access.Teach, access.Target{Scope: actor.Scope}); err != nil {
 		return err
 	}
+	return unalias(tx, actor.Scope, alias)
+}
+
+func unalias(tx *storage.Tx, scope access.Scope, alias string) error {
 	folded, err := foldSubject(alias), ErrUnchanged
-	for key, name := range spellings.Scan(tx, spellingKey(actor.Scope, folded)) {
+	aliases.Delete(tx, storage.Key(string(scope), folded))
+	for key, name := range spellings.Scan(tx, spellingKey(scope, folded)) {
 		if foldSubject(name) != folded {
 			spellings.Delete(tx, key)
-			updateSubject(tx, actor.Scope, name, func(s *Subject) {
+			updateSubject(tx, scope, name, func(s *Subject) {
 				s.Aliases = slices.DeleteFunc(s.Aliases, func(other string) bool { return foldSubject(other) == folded })
 			})
 			err = nil

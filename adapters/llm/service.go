@@ -176,8 +176,8 @@ func (e exchanger) Do(request *http.Request) (*http.Response, error) {
 		if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
 			return nil, err
 		}
-		body["messages"] = encode(x.messages)
-		encoded := encode(body)
+		delete(body, "messages") // as a raw field, they would be parsed once more
+		encoded := slices.Concat([]byte(`{"messages":`), encode(x.messages), []byte(","), encode(body)[1:])
 		request.ContentLength = int64(len(encoded))
 		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(encoded)), nil }
 		request.Body, _ = request.GetBody()

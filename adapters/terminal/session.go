@@ -82,8 +82,8 @@ func await(ctx context.Context, done <-chan struct{}) bool {
 
 // read returns once every event of the input is done.
 func (s *session) read(ctx context.Context, in io.Reader, bot adapters.Link) error {
-	var handling sync.WaitGroup
-	defer handling.Wait()
+	arrivals := intake{session: s, bot: bot, storing: map[string]bool{}}
+	defer arrivals.handling.Wait()
 	lines := bufio.NewReaderSize(transform.NewReader(in, unicode.BOMOverride(transform.Nop)), longestLine)
 	for number := 1; ctx.Err() == nil; number++ {
 		line, err := lines.ReadSlice('\n')
@@ -101,17 +101,7 @@ func (s *session) read(ctx context.Context, in io.Reader, bot adapters.Link) err
 		if fault != nil {
 			_ = s.write(output{Type: typeError, Line: number, Text: fault.Error()})
 		} else if event.ID != "" {
-			s.expect(event.ID, +1)
-			done, err := bot.Receive(event)
-			if err != nil {
-				return fmt.Errorf("store the event on line %d: %w", number, err)
-			}
-			handling.Go(func() {
-				if await(ctx, done) {
-					s.expect(event.ID, -1)
-					_ = s.write(output{Type: typeDone, Event: &event.ID})
-				}
-			})
+			arrivals.take(ctx, event, number)
 		}
 
 		if errors.Is(err, io.EOF) {

@@ -43,8 +43,8 @@ func (c *cli) auditCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printRows(rows, asJSON, "TIME\tTYPE\tBY\tWHAT\tOUTCOME\tDETAIL", func(row auditRow) []any {
-			return []any{row.At.Format("2006-01-02 15:04"), row.Type, row.Name, row.What, row.Outcome, fmt.Sprintf("%.100s", row.Detail)}
+		return printRows(rows, asJSON, "TIME\tTYPE\tBY\tWHAT\tOUTCOME\tDECIDED BY\tDETAIL", func(row auditRow) []any {
+			return []any{row.At.Format("2006-01-02 15:04"), row.Type, row.Name, row.What, row.Outcome, row.DecidedBy, fmt.Sprintf("%.100s", row.Detail)}
 		})
 	})
 	command.Flags().StringVar(&since, "since", "", "the first `date` to list")
@@ -66,11 +66,8 @@ var listAudit = operation[time.Time, []auditRow]{"audit", func(a *app, _ context
 			}
 			add(auditRow{At: applied.At, Type: "change", By: applied.Actor, What: strings.Join(written, ", "), Outcome: "applied", Detail: applied.Reason, Scope: applied.Scope})
 		}
-		for p := range review.All(tx, operator.Audience) {
-			add(auditRow{At: p.Decision.At, Type: "decision", By: p.Decision.By, What: p.ID, Outcome: string(p.State), Detail: p.Decision.Reason, Scope: p.Change.Scope})
-		}
-		for t := range review.Tickets(tx, operator.Audience) {
-			add(auditRow{At: t.Decision.At, Type: "decision", By: t.Decision.By, What: t.ID, Outcome: string(t.State), Detail: t.Decision.Reason, Scope: t.Scope})
+		for d := range review.Decisions(tx, operator.Audience) {
+			add(auditRow{At: d.Decision.At, Type: "decision", By: d.Decision.By, What: d.ID, Outcome: string(d.State), Detail: d.Decision.Reason, Scope: d.Scope})
 		}
 		for call := range runs.Calls(tx, operator.Audience) {
 			add(auditRow{At: call.At, Type: "call", By: call.Author, What: call.Tool, Outcome: string(call.Outcome), Detail: call.Arguments, Scope: call.Scope, DecidedBy: call.DecidedBy})

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"regexp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -64,11 +65,22 @@ func (a *app) serveExport(ctx context.Context, request control.Request) error {
 		}
 		return tx.Records(func(record storage.Record) error {
 			// The index can be made again, and the adapters' state holds a token.
-			if strings.HasPrefix(record.Table, "index") || record.Table == "adapters.state" || user != "" && !record.Mentions(string(user)) {
+			if strings.HasPrefix(record.Table, "index") || record.Table == "adapters.state" || user != "" && !isAbout(record, user) {
 				return nil
 			}
 			return cmp.Or(ctx.Err(), lines.Encode(record))
 		})
 	})
 	return cmp.Or(err, out.Flush())
+}
+
+// approver matches where someone else's run names who let a call run. The audit log has that decision, without the other's words.
+var approver = regexp.MustCompile(`"approved_by":"[^"]*"|"approval":\{"by":"[^"]*"`)
+
+func isAbout(record storage.Record, user access.UserID) bool {
+	if !record.Mentions(string(user)) {
+		return false
+	}
+	record.Value = approver.ReplaceAll(record.Value, nil)
+	return record.Mentions(string(user))
 }

@@ -58,7 +58,10 @@ func findPerson(tx *storage.Tx, person string) (access.UserID, error) {
 			found = append(found, user)
 		}
 	}
-	if len(found) != 1 {
+	if len(found) == 0 {
+		return "", fmt.Errorf("nobody with the id %q has talked to the bot; `azubi people list` shows who has", person)
+	}
+	if len(found) > 1 {
 		return "", fmt.Errorf("%q is the id of %d people; `azubi people list` has the whole ids", person, len(found))
 	}
 	return found[0], nil

@@ -2,7 +2,10 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -19,6 +22,9 @@ func (c *cli) reportCommand() *cobra.Command {
 		text, err := buildReport.call(ctx, c, format)
 		if err != nil || len(args) == 0 {
 			return printResult(text, err)
+		}
+		if _, err := os.Stat(args[0]); err == nil && !slices.Contains([]string{".html", ".htm", ".md", ".json"}, filepath.Ext(args[0])) {
+			return fmt.Errorf("%s exists, and isn't named like a report; name another file", args[0])
 		}
 		return os.WriteFile(args[0], []byte(text), 0o600)
 	})

@@ -82,6 +82,7 @@ func Undo(tx *storage.Tx, library *skills.Library, actor access.Actor, id string
 	applied, err := library.Apply(tx, actor, skills.Change{Edits: edits, Reason: "Undid proposal " + proposal.ID, Scope: proposal.Change.Scope, Author: actor.ID})
 	if err == nil {
 		proposal.State, proposal.Decision.UndoneBy = Undone, actor.ID
+		Decided{proposal.ID, Undone, proposal.Change.Scope, Decision{By: actor.ID, At: tx.Now(), Applied: applied.ID}}.log(tx)
 		proposal.store(tx)
 	}
 	return applied, err
@@ -105,6 +106,7 @@ func Withdraw(tx *storage.Tx, id string, as State, reason string) Proposal {
 func finish(tx *storage.Tx, proposal Proposal, state State, decision Decision) Proposal {
 	decision.At = tx.Now()
 	proposal.State, proposal.Decision = state, decision
+	Decided{proposal.ID, state, proposal.Change.Scope, decision}.log(tx)
 	proposal.store(tx)
 	return proposal
 }

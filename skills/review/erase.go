@@ -48,6 +48,12 @@ func Erase(tx *storage.Tx, user access.UserID, theirRuns map[runs.ID]bool, destr
 		changed = append(changed, proposal.ID)
 		proposal.store(tx)
 	}
+	for key, decided := range decisions.Scan(tx, "") {
+		if decided.Decision.By == user || slices.Contains(changed, decided.ID) {
+			decided.Decision.Reason = ""
+			decisions.Put(tx, key, decided)
+		}
+	}
 	return changed
 }
 

@@ -151,7 +151,10 @@ func Propose(tx *storage.Tx, library *skills.Library, actor access.Actor, propos
 		return Proposal{}, err
 	}
 	for _, other := range Pending(tx, access.Within(proposal.Change.Scope)) {
-		if other.Diff == proposal.Diff {
+		sameRule := other.Kind == Learn && slices.EqualFunc(other.Change.Edits, proposal.Change.Edits, func(a, b skills.Edit) bool {
+			return a.Op == b.Op && a.ID == b.ID && strings.EqualFold(strings.TrimSpace(a.Rule), strings.TrimSpace(b.Rule))
+		})
+		if other.Diff == proposal.Diff || sameRule {
 			return other, nil
 		}
 	}

@@ -229,6 +229,7 @@ func DecideTicket(tx *storage.Tx, actor access.Actor, id string, approve bool, r
 		ticket.State = Approved
 		jobs.Enqueue(tx, PlanJob, ticket.ID)
 	}
+	Decided{ticket.ID, ticket.State, ticket.Scope, ticket.Decision}.log(tx)
 	ticket.store(tx)
 	return ticket, nil
 }

@@ -55,3 +55,22 @@ func Spent(tx *storage.Tx, audience access.Audience, day time.Time) []Spending {
 	}
 	return totals
 }
+
+// EraseSpender moves a person's spending to [access.Erased], so that the totals and the caps still hold.
+func EraseSpender(tx *storage.Tx, user access.UserID) {
+	for key, total := range spending.Scan(tx, "") {
+		before := total
+		if total.Author == user {
+			total.Author = access.Erased
+		}
+		for _, scope := range []*access.Scope{&total.Scope, &total.Channel} {
+			if *scope == access.PersonScope(user) {
+				*scope = access.PersonScope(access.Erased)
+			}
+		}
+		if day, err := time.Parse(time.DateOnly, storage.Parts(key)[0]); total != before && err == nil {
+			spending.Delete(tx, key)
+			Spend(tx, day, total)
+		}
+	}
+}

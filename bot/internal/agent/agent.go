@@ -49,6 +49,8 @@ type Agent struct {
 	// Resume queues the turn in which an approved call runs. It begins with [Agent.Continue].
 	Resume func(tx *storage.Tx, answerer origin.Origin, approved Pending)
 	Log    *slog.Logger
+
+	indexes prompt.Indexes
 }
 
 // Turn identifies a turn that has begun.
@@ -65,6 +67,7 @@ type progress struct {
 	conversation *conversation.Conversation
 	run          runs.Run
 	remarks      []string
+	found        Found
 	stream       *outbox.Stream
 }
 
@@ -133,7 +136,7 @@ func (a *Agent) update(p *progress, step func(*storage.Tx)) error {
 }
 
 func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
-	if slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Failure == prompt.Awaiting }) {
+	if p.awaitsApproval() {
 		return llm.Message{}, errAwaiting
 	}
 	messages, err := storage.Read(a.DB, p.conversation.Prompt)

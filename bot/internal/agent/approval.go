@@ -69,13 +69,47 @@ func (a *Agent) askApproval(tx *storage.Tx, p *progress, call *serverCall) {
 	}
 	switch {
 	case call.light != skills.Red:
-		a.Questions.Ask(tx, from, question)
+		pending.await(tx, a.Questions.Ask(tx, from, question))
 	case from.Actor.Scope != access.Team:
 		question.Kind, question.Text = forwardQuestion, wording.Paragraphs(from.Say(wording.AskForward, wording.Code(call.Tool)), arguments(call.Call))
-		a.Questions.Ask(tx, from, question)
+		pending.await(tx, a.Questions.Ask(tx, from, question))
 	default:
-		a.showReviewers(tx, a.Questions.Ask(tx, from, pending.redQuestion(tx, from.Language)))
+		a.showReviewers(tx, pending.await(tx, a.Questions.Ask(tx, from, pending.redQuestion(tx, from.Language))))
 	}
+}
+
+// awaited has the run of each approval that may still be open, by its question.
+const awaited storage.Table[runs.ID] = "questions.approvals"
+
+func (p Pending) await(tx *storage.Tx, question string) string {
+	awaited.Put(tx, question, p.Run)
+	return question
+}
+
+// Withdraw takes back the calls that wait for approval and match, and reports whether there were any.
+func (a *Agent) Withdraw(tx *storage.Tx, match func(Pending) bool) (withdrawn bool) {
+	for id := range awaited.Keys(tx, "") {
+		var pending Pending
+		question, ok := questions.Get(tx, id)
+		if ok && !question.Closed && json.Unmarshal(question.Action, &pending) == nil {
+			if !match(pending) {
+				continue
+			}
+			a.Questions.Close(tx, id, question.Language.Say(wording.CallWithdrawn))
+			withdrawn = true
+		}
+		awaited.Delete(tx, id)
+	}
+	return withdrawn
+}
+
+// RunOf returns the run whose call a question is about, or zero.
+func RunOf(q questions.Question) runs.ID {
+	var pending Pending
+	if AsksApproval(q) {
+		_ = json.Unmarshal(q.Action, &pending) // it was written from one
+	}
+	return pending.Run
 }
 
 func (p Pending) redQuestion(tx *storage.Tx, language wording.Language) questions.Question {
@@ -114,7 +148,7 @@ func arguments(call llm.Call) string {
 
 func (a *Agent) forwardAnswered(tx *storage.Tx, from origin.Origin, question questions.Question) (string, error) {
 	return questions.Verdict(tx, from, question, func(pending Pending) (string, error) {
-		a.showReviewers(tx, a.Questions.Open(tx, pending.redQuestion(tx, a.Language)))
+		a.showReviewers(tx, pending.await(tx, a.Questions.Open(tx, pending.redQuestion(tx, a.Language))))
 		return from.Say(wording.Forwarded), nil
 	})
 }

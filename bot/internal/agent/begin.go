@@ -21,8 +21,8 @@ const (
 )
 
 // Begin stores the start of a turn for a person's message, with the material that comes before it.
-func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry) Turn {
-	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text}}
+func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry, found Found) Turn {
+	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text}, found: found}
 	for _, entry := range material {
 		if entry.File.Name != "" {
 			p.run.Files++
@@ -98,7 +98,7 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		// What another audience saw can't be told from what this one may, so none of it stays.
 		c.Drop(len(c.Entries))
 		c.Audience, c.Outsiders, c.LastRun, c.Files, c.Tools = actor.Audience.Scopes, p.from.WithOutsiders(), 0, nil, nil
-		c.Open(tx, charter, prompt.Opening(tx, a.Library, actor.Audience, a.Budget, !a.NoBuiltInTools))
+		c.Open(tx, charter, prompt.Opening(a.Library.Local(tx.Now()), a.index(tx, actor.Audience)))
 	} else if c.Charter != charter {
 		c.Open(tx, charter, c.Opening)
 	}
@@ -122,6 +122,14 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	}
 	runs.Save(tx, p.run)
 	return Turn{Conversation: c.ID, Run: p.run.ID}
+}
+
+// index is empty for a model without the built-in tools, which could only recite it.
+func (a *Agent) index(tx *storage.Tx, audience access.Audience) string {
+	if a.NoBuiltInTools {
+		return ""
+	}
+	return a.indexes.Index(tx, a.Library, audience, a.Budget.Index)
 }
 
 // shrink makes room after the model has refused a prompt as too long, and

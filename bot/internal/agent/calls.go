@@ -196,12 +196,11 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 			break // what it reads may have changed since
 		}
 	}
-	for earlier, reconsidered := p.run, false; earlier.Reconsiders+earlier.Continues != 0; {
-		reconsidered = reconsidered || earlier.Reconsiders != 0
-		earlier, _ = runs.Get(tx, access.Audience{Operator: true}, earlier.Reconsiders+earlier.Continues)
-		if reconsidered && slices.ContainsFunc(earlier.Calls, func(made runs.ToolCall) bool { return made.Tool == call.Tool && made.Effects }) {
-			return errors.New(prompt.DoneBefore)
-		}
+	if call.tool.Effects && p.awaitsApproval() {
+		return errors.New(prompt.HeldBack)
+	}
+	if p.hadEffect(tx, call.Call) {
+		return errors.New(prompt.DoneBefore)
 	}
 	call.light = call.tool.Light
 	for _, use := range p.run.Skills {
@@ -215,6 +214,27 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 		return errAwaiting
 	}
 	return nil
+}
+
+func (p *progress) awaitsApproval() bool {
+	return slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Failure == prompt.Awaiting })
+}
+
+// hadEffect reports whether a call was made already by a run that this one takes up: one
+// that waited for an approval, or ended without an answer. After a 👎, any call of the tool counts.
+func (p *progress) hadEffect(tx *storage.Tx, call llm.Call) bool {
+	for run, reconsidered := p.run, false; ; {
+		reconsidered = reconsidered || run.Reconsiders != 0
+		earlier, ok := runs.Get(tx, access.Audience{Operator: true}, cmp.Or(run.Reconsiders, run.Continues, run.Follows))
+		if !ok || run.Reconsiders+run.Continues == 0 && earlier.Failure == "" {
+			return false
+		}
+		if run = earlier; slices.ContainsFunc(run.Calls, func(made runs.ToolCall) bool {
+			return made.Tool == call.Tool && made.Effects && (reconsidered || sameJSON(made.Arguments, call.Arguments))
+		}) {
+			return true
+		}
+	}
 }
 
 func sameJSON(a, b string) bool {

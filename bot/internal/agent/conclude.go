@@ -102,6 +102,15 @@ func (a *Agent) fallback(tx *storage.Tx, p *progress, cause llm.Cause) string {
 	if cause == llm.NotConfigured {
 		parts[0] = p.from.Say(wording.NoModelConfigured)
 	}
+	var called []string
+	for _, call := range p.run.Calls {
+		if call.Effects && call.Failure == "" {
+			called = append(called, call.Tool)
+		}
+	}
+	if len(called) > 0 {
+		return wording.Paragraphs(parts[0], p.from.Say(wording.CalledBefore, wording.Codes(slices.Compact(called))))
+	}
 	var others []string
 	for i, use := range p.run.Skills {
 		doc, ok := a.Library.Get(tx, p.from.Actor.Audience, use.ID)

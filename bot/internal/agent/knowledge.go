@@ -6,43 +6,14 @@ import (
 	"strings"
 
 	"azubi/adapters"
-	"azubi/adapters/llm"
 	"azubi/bot/internal/channels"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/prompt"
-	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
-
-// recall records the skills that match in the run, and returns them.
-func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
-	audience := p.from.Actor.Audience
-	hits := a.Library.Recall(tx, audience, p.run.Request, recent)
-	unaided := hits
-	if recent != "" && len(hits) > 0 {
-		unaided = a.Library.Recall(tx, audience, p.run.Request, "")
-	}
-	for _, hit := range hits {
-		matched = append(matched, hit.ID)
-		use := p.use(hit.Header)
-		use.Matched = true
-		use.Recalled = use.Recalled || slices.ContainsFunc(unaided, func(other skills.Hit) bool { return other.ID == hit.ID })
-	}
-	return matched
-}
-
-func recentText(entries []conversation.Entry) string {
-	var recent []string
-	for _, entry := range slices.Backward(entries) {
-		if entry.Event != "" && entry.Message.Role == llm.User && len(recent) < recentMessages {
-			recent = append(recent, entry.File.Name+" "+wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
-		}
-	}
-	return strings.Join(recent, "\n")
-}
 
 // retire removes skill texts that no longer hold, and returns the skills that
 // have to enter again. A text that has only gained rules stays, so that the
@@ -89,32 +60,17 @@ func (p *progress) know(note skills.Header) {
 // need, where the model hasn't seen the latest revision. It records all that the model then has before it.
 func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent string) {
 	audience := p.from.Actor.Audience
-	if house := skills.Shipped(tx, skills.HouseRules); !house.Pristine() {
-		wanted = slices.Insert(wanted, 0, house.ID)
-	}
-	var missing []skills.Document
-	for _, id := range wanted {
-		skill, ok := a.Library.Header(tx, audience, id)
-		loaded, _ := p.conversation.Loaded(id)
-		if ok && skill.State != skills.Archived && loaded.Revision != skill.Revision &&
-			!slices.ContainsFunc(missing, func(other skills.Document) bool { return other.ID == id }) {
-			doc, _ := a.Library.Get(tx, audience, id)
-			missing = append(missing, doc)
-		}
-	}
-	left, needs := a.Budget.Skills, ""
-	for i, doc := range missing {
-		share := prompt.Share(left, len(missing)-1-i)
-		text, whole := prompt.Skill(doc, p.run.Request, share)
-		left -= min(share, prompt.Cost(text))
+	needs := ""
+	for _, shown := range a.present(tx, audience, p.conversation, wanted, p.run.Request, p.found.presented) {
+		doc, text := shown.doc, shown.text
 		if _, seen := p.conversation.Loaded(doc.ID); seen {
 			text = prompt.Changed(doc.Name) + text
 		}
 		entry := userEntry(text)
-		entry.Skill = conversation.Loaded{ID: doc.ID, Revision: doc.Revision, Whole: whole}
+		entry.Skill = conversation.Loaded{ID: doc.ID, Revision: doc.Revision, Whole: shown.whole}
 		p.append(tx, entry)
 		p.choose(a.Servers.NamedBy(doc))
-		needs += doc.Context()
+		needs += shown.needs
 	}
 	for _, entry := range p.conversation.Entries {
 		if skill, ok := a.Library.Header(tx, audience, entry.Skill.ID); ok {

@@ -91,7 +91,13 @@ func (b *Board) decided(tx *storage.Tx, from origin.Origin, card questions.Quest
 	for _, step := range b.Library.Steps(tx, everything, proposal.Decision.Applied) {
 		b.Applied(tx, from, proposal, step)
 	}
-	return b.decision(tx, proposal.ID, proposal.Decision, proposal.State == review.Approved), nil
+	verdict := b.decision(tx, proposal.ID, proposal.Decision, proposal.State == review.Approved)
+	// Its author may never look into the review channel.
+	if place, ok := reach(tx, proposal); ok && proposal.Ticket == "" && !card.ShownIn(place) && proposal.Change.Scope == access.Team &&
+		!proposal.Change.Author.IsAzubi() && proposal.Change.Author != from.Actor.ID && proposal.Change.Source != (skills.Source{}) {
+		b.Outbox.Tell(tx, place, verdict)
+	}
+	return verdict, nil
 }
 
 func (b *Board) expired(tx *storage.Tx, card questions.Question) {

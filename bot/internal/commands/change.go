@@ -84,7 +84,11 @@ func (c call) mark() (string, error) {
 	} else if err != nil {
 		return "", err
 	}
-	return c.make(review.Update, c.from.Say(wording.ReasonMark, words[len(words)-1]), edit)
+	text, err := c.make(review.Update, c.from.Say(wording.ReasonMark, words[len(words)-1]), edit)
+	if now, _ := c.Library.Header(c.tx, c.from.Actor.Audience, doc.ID); now.Revision != doc.Revision {
+		text = c.from.Say(wording.Marked, wording.Code(doc.Ref()), wording.Code(strings.ToLower(words[len(words)-1])))
+	}
+	return text, err
 }
 
 func (c call) undo() (string, error) {

@@ -86,7 +86,7 @@ func (c call) block(language, text, subcommand, name string) (block string, cut 
 }
 
 func (c call) history() (string, error) {
-	doc, err := c.original(c.args)
+	doc, err := c.versioned(c.args)
 	if err != nil {
 		return "", err
 	}
@@ -107,7 +107,7 @@ func (c call) history() (string, error) {
 
 func (c call) diff() (string, error) {
 	name, numbers := trailingNumbers(c.args, 2)
-	doc, err := c.original(name)
+	doc, err := c.versioned(name)
 	if err != nil {
 		return "", err
 	}
@@ -187,6 +187,15 @@ func (c call) original(name string) (skills.Document, error) {
 	doc, err := c.Library.FindOriginal(c.tx, c.from.Actor.Audience, bare(name))
 	if note, missing := c.Library.FindNote(c.tx, c.from.Actor.Audience, bare(name)); err != nil && missing == nil && note.Kind == skills.Note && !c.from.Exposed() {
 		return note, nil
+	}
+	return doc, err
+}
+
+// versioned also finds a policy, which may be read here but changes only through review.
+func (c call) versioned(name string) (skills.Document, error) {
+	doc, err := c.original(name)
+	if policy, missing := c.Library.FindNote(c.tx, c.from.Actor.Audience, bare(name)); err != nil && missing == nil && !c.from.Exposed() {
+		return policy, nil
 	}
 	return doc, err
 }

@@ -110,7 +110,7 @@ func (c call) forget() (string, error) {
 	if note.Kind == skills.Policy {
 		return c.proposePolicy(skills.Change{Edits: []skills.Edit{note.Edit(skills.Archive)}, Reason: reason, Scope: note.Scope, Author: c.from.Actor.ID, Source: c.sourceFor(note.Scope)})
 	}
-	return c.make(review.Archive, reason, note.Edit(skills.Archive))
+	return c.make(review.Archive, reason, c.Library.Forgetting(c.tx, note.Header)...)
 }
 
 func (c call) sourceFor(scope access.Scope) skills.Source {

@@ -5,14 +5,11 @@ import (
 	"slices"
 	"strings"
 
-	"azubi/adapters"
 	"azubi/bot/internal/channels"
 	"azubi/bot/internal/origin"
-	"azubi/bot/internal/outbox"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
-	"azubi/skills/runs"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -102,9 +99,12 @@ func (e *Editor) weigh(tx *storage.Tx, from origin.Origin, note skills.Header) {
 func (e *Editor) Supersede(tx *storage.Tx, newer skills.ID, older skills.Document) {
 	from, ok := fresh.Get(tx, newer.String())
 	fresh.Delete(tx, newer.String())
-	if !ok || older.ID == 0 {
-		return
+	if ok && older.ID != 0 {
+		e.replace(tx, from, newer, older)
 	}
+}
+
+func (e *Editor) replace(tx *storage.Tx, from origin.Origin, newer skills.ID, older skills.Document) {
 	edit := older.Edit(skills.Supersede)
 	edit.Into = newer
 	ref := skills.Header{Kind: skills.Note, ID: newer}.Ref()
@@ -115,76 +115,4 @@ func (e *Editor) Supersede(tx *storage.Tx, newer skills.ID, older skills.Documen
 	if ok {
 		e.outbox.Tell(tx, place, from.Say(wording.Superseded, ref, older.Ref(), wording.Code(wording.Clip(older.Body, 200))))
 	}
-}
-
-// A result is the note that holds what a conversation has produced.
-type result struct {
-	Note skills.ID `json:"note"`
-	Run  runs.ID   `json:"run"`
-}
-
-const results storage.Table[result] = "learning.results" // by conversation
-
-// Unconfirmed returns the note of a conversation that waits for a member's word, and the run that it is from.
-func (e *Editor) Unconfirmed(tx *storage.Tx, audience access.Audience, conversation uint64) (skills.Header, runs.ID, bool) {
-	filed, _ := results.Get(tx, storage.Ordinal(conversation))
-	note, _ := e.library.Header(tx, audience, filed.Note)
-	return note, filed.Run, note.State == skills.Live && note.Unconfirmed
-}
-
-// FileResult keeps a run's reply as its conversation's one unconfirmed note, and says so.
-func (e *Editor) FileResult(tx *storage.Tx, from origin.Origin, run runs.Run, title string, subjects []string) error {
-	var praiser access.UserID
-	for _, vote := range runs.FeedbackOn(tx, run.ID) {
-		if vote.Kind == runs.Down {
-			return nil
-		} else if vote.Kind == runs.Up && vote.Author == from.Actor.ID {
-			praiser = vote.Author
-		}
-	}
-	edit := skills.NewNote(title+"\n\n"+run.Reply, skills.About{Topic: skills.Result, Unconfirmed: true, Subjects: e.subjects(tx, from, run.Request, subjects)})
-	if earlier, of, ok := e.Unconfirmed(tx, access.Within(run.Scope), run.Conversation); ok && of > run.ID {
-		return nil
-	} else if ok {
-		edit.Op, edit.ID, edit.Base = skills.Revise, earlier.ID, earlier.Revision
-	}
-	change := from.Change(from.Say(wording.ReasonResult), edit)
-	applied, err := e.library.Apply(tx, access.Itself(access.Upkeep, run.Scope), change)
-	if err != nil {
-		return err
-	}
-	note := applied.Written[0]
-	results.Put(tx, storage.Ordinal(run.Conversation), result{Note: note.ID, Run: run.ID})
-	text := from.Say(wording.NotedUnconfirmed, label(from, note))
-	if praiser != "" {
-		if text, err = e.Confirm(tx, from, note); err != nil {
-			return err
-		}
-	}
-	e.outbox.Add(tx, outbox.Post{Place: from.Place, Conversation: run.Conversation, Result: run.ID}, adapters.Reply{Kind: adapters.Notice, Text: text})
-	return nil
-}
-
-// Confirm makes a note count, and returns what to say.
-func (e *Editor) Confirm(tx *storage.Tx, from origin.Origin, note skills.Header) (string, error) {
-	_, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonConfirmed), []skills.Edit{note.Edit(skills.Confirm)}))
-	return from.Say(wording.Confirmed, label(from, note)), err
-}
-
-// Rate lets a member's vote on a run confirm or withdraw the note that was made of it. It returns what to say.
-func (e *Editor) Rate(tx *storage.Tx, from origin.Origin, conversation uint64, run runs.ID, kind runs.Kind) string {
-	note, of, ok := e.Unconfirmed(tx, from.Actor.Audience, conversation)
-	if !ok || of != run {
-		return ""
-	}
-	text, err := from.Say(wording.NoteWithdrawn, note.Ref()), error(nil)
-	if kind == runs.Up {
-		text, err = e.Confirm(tx, from, note)
-	} else {
-		_, err = e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonWithdrawn), []skills.Edit{note.Edit(skills.Archive)}))
-	}
-	if err != nil {
-		return ""
-	}
-	return text
 }

@@ -43,6 +43,9 @@ func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, lesson Lesson) (strin
 	pending := pendingRule{Change: from.Change(lesson.Reason, skills.Edit{Op: skills.Learn, ID: lesson.Skill, Rule: lesson.Rule, Aspect: lesson.Aspect, Check: lesson.Check})}
 	teacher := from.Actor.Seeing(access.Team)
 	skill, _ := e.library.Get(tx, teacher.Audience, lesson.Skill)
+	if i := slices.IndexFunc(skill.Rules(), func(rule string) bool { return Opposes(rule, lesson.Rule) }); i >= 0 && lesson.Contradicts == "" {
+		lesson.Contradicts = skill.Rules()[i]
+	}
 	replaced := slices.DeleteFunc(slices.Clone(skill.Learnings), func(l skills.Learning) bool { return l.Text() != lesson.Contradicts })
 	for _, earlier := range replaced {
 		pending.Change.Edits = slices.Insert(pending.Change.Edits, 0, skills.Edit{Op: skills.Unlearn, ID: skill.ID, Learnings: []string{earlier.ID}})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/learning"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 )
@@ -44,6 +45,9 @@ func (l *Listener) compare(ctx context.Context, account llm.Account, statement s
 		return unrelated, "", err
 	}
 	other := earlier[answer.Number-1]
+	if answer.Relation == same && learning.Opposes(statement, other) {
+		return contradicts, other, nil
+	}
 	if answer.Relation == same && (skills.GistOf(statement).Like(skills.GistOf(other)) < 0.3 || skills.Invented(statement, other) != nil) {
 		return unrelated, "", nil
 	}

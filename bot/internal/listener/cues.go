@@ -31,6 +31,7 @@ var (
 	complains  = words(`missing|lacks?|out.?of.?date|outdated|stale|broken|wrong|fails?|failing|keeps?|(don't|doesn't|can't|isn't|aren't|no|not) \pL+|fehl(t|en)|veraltet|kaputt|falsch|nicht|kein(e[nr]?)?|ständig`)
 	prescribes = words(`should(n't)?|must(n't)?|needs?|ha(ve|s) to|don't|doesn't|no|not|without|instead|too|more|less|fewer|only|use|keep|put|avoid|stop|please|we|our|every|all|these|` +
 		`m(u|ü)ss(t|en)?|soll(st|en|te|ten)?|gehör(t|en)|bitte|nicht|kein(e[nrs]?)?|ohne|statt|zu|mehr|weniger|nur|wir|uns|unser(e[nmrs]?)?|jede[nmrs]?|alle`)
+	forbids    = words(`^((please|bitte) )?(don't|do not|stop|kein(e[nr]?)?)`)
 	jokes      = words(`(ha)+h?|hehe|lol|kidding|scherz|😂|🤣|😉`)
 	ownMistake = words(`oops|ups|i meant|my (bad|mistake)|ich meinte|mein fehler`)
 	praises    = words(`^(thanks|thank you|great|perfect|nice|good|danke|super|prima|perfekt|gut|top)`)
@@ -52,11 +53,16 @@ func Worth(message string, followsReply bool) bool {
 	case fromNowOn(message) || news(message):
 		return true
 	case question && asks(message):
-		return false
-	case followsReply:
+		return followsReply && always(message)
+	case followsReply, !question && (always(message) || forbids(message)):
 		return true
 	}
-	return !question && !orders(message) && len(strings.Fields(message)) >= 3 && (always(message) || states(message) || strings.Count(message, "\n") >= 2)
+	return !question && !orders(message) && len(strings.Fields(message)) >= 3 && (states(message) || strings.Count(message, "\n") >= 2)
+}
+
+// mayBeTask reports whether a first message is long enough for its "always" to belong to what it asks for.
+func mayBeTask(message string) bool {
+	return orders(message) && !fromNowOn(message) && len(strings.Fields(message)) > 10
 }
 
 // weigh returns what to make of the model's appraisal of a message.
@@ -77,7 +83,7 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 		k = rule
 	}
 	switch {
-	case jokes(message) && !fromNowOn(message), k == unsure && praises(message) && !lasting && !prescribes(message):
+	case jokes(message) && !fromNowOn(message) && k != rule, k == unsure && praises(message) && !lasting && !prescribes(message):
 		return none
 	case k == problem && !aboutMe(message) && (!followsReply || !complains(message)): // it is about the world
 		return none
@@ -85,11 +91,11 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 		return k
 	case afterOutage && outage(message):
 		return none
-	case !followsReply && (k == once || thisTime(message) || k == unsure && !lasting):
+	case !followsReply && (k == once || thisTime(message) || k == unsure && (!lasting || mayBeTask(message))):
 		return none
 	case k == once || (thisTime(message) || ownMistake(message)) && !lasting:
 		return once
-	case afterOutage || thisTime(message) || !followsReply && !lasting:
+	case afterOutage || thisTime(message) || jokes(message) && !fromNowOn(message) || !followsReply && (!lasting || mayBeTask(message)):
 		return unsure
 	}
 	return k

@@ -3,6 +3,9 @@ package listener
 import (
 	"testing"
 
+	"azubi/skills"
+	"azubi/skills/runs"
+
 	"github.com/stretchr/testify/require"
 )
 
@@ -34,4 +37,32 @@ func TestARuleHasToKeepAddressesAndQuotedText(t *testing.T) {
 	require.NoError(t, keepsLiterals(`Sign with "Eure Crew" and name billing@example.org.`, message))
 	require.ErrorContains(t, keepsLiterals(`Sign with "Eure Crew" and name the address.`, message), "billing@example.org")
 	require.ErrorContains(t, keepsLiterals(`Sign it, and name billing@example.org.`, message), "Eure Crew")
+}
+
+func TestWhatIsWorthAppraising(t *testing.T) {
+	for message, want := range map[string][2]bool{ // as a first message, and after a reply
+		"Bitte Kunden immer siezen.":                                  {true, true},
+		"Don't use emojis in release posts.":                          {true, true},
+		"How often do I have to tell you that we never use hashtags?": {false, true},
+		"Write the release post":                                      {false, true},
+		"What is the fee?":                                            {false, false},
+		"Thanks!":                                                     {false, false},
+	} {
+		require.Equal(t, want, [2]bool{Worth(message, false), Worth(message, true)}, message)
+	}
+}
+
+func TestWhomARuleIsFor(t *testing.T) {
+	for _, c := range [][3]string{ // the message, the model's word, the customer
+		{"Müller immer duzen", "Müller", "Müller"},
+		{"Beim Kunden Kern immer duzen", "Kunde Kern", "Kern"},
+		{"Für Herrn Meier immer brutto angeben", "Meier", "Meier"},
+		{"Always write Schmidt's offers in English", "Schmidt", "Schmidt"},
+		{"For Litware, all deliveries go to Leeds.", "", "Litware"},
+		{"Vor den Betreff gehört [Hauspost].", "Hauspost", ""},
+		{"Kunden immer siezen", "Kunden", ""},
+	} {
+		x := exchange{run: runs.Run{Request: c[0]}, request: "Write to Litware"}
+		require.Equal(t, c[2], x.customer(c[1], skills.Document{}), c[0])
+	}
 }

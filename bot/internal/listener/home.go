@@ -1,6 +1,7 @@
 package listener
 
 import (
+	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -52,6 +53,9 @@ func (x exchange) namesTask(skill skills.Document) bool {
 // singledOut matches what can only be a name. German writes every noun with a capital, so there it takes a title.
 var singledOut = regexp.MustCompile(`(?:^For|\b(?:[Ff]irma|[Pp]rojekt|[Pp]roject|client|customer)) (\p{Lu}[\pL\d&-]+)`)
 
+// namedAsCustomer is where a message has a customer's name. Elsewhere it may be text that the rule demands.
+const namedAsCustomer = `(for|with|at|to|beim?|für|an|mit|firma|kunden?|projekt|herrn?|frau|mr|ms|mrs)\.? %[1]s|%[1]s's|^%[1]s (immer|nie|bitte|always|never|wants|gets)`
+
 // customer returns the one customer or project that a rule is for, if there is one.
 // Small models seldom name it, so a name that the request has too counts without their word.
 func (x exchange) customer(named string, skill skills.Document) string {
@@ -59,7 +63,7 @@ func (x exchange) customer(named string, skill skills.Document) string {
 		first, _ := utf8.DecodeRuneInString(name)
 		return unicode.IsUpper(first) && !generic(name) && skills.GistOf(name).Within(skills.GistOf(skill.Name+" "+skill.Description)) == 0
 	}
-	if named = untitled(named); isName(named) && words(`(for|with|at|to|bei|für|an|mit)( (der |dem |den |die )?(firma|kunden?|projekt))? `+regexp.QuoteMeta(named))(x.run.Request) {
+	if named = untitled(named); isName(named) && words(fmt.Sprintf(namedAsCustomer, regexp.QuoteMeta(named)))(x.run.Request) {
 		return named
 	}
 	if found := singledOut.FindStringSubmatch(x.run.Request); found != nil && isName(found[1]) && strings.Contains(x.request, found[1]) {
@@ -68,7 +72,7 @@ func (x exchange) customer(named string, skill skills.Document) string {
 	return ""
 }
 
-var title = regexp.MustCompile(`(?i)^(the |die |der |das )?(firma|kunde|projekt|project|client|customer) `)
+var title = regexp.MustCompile(`(?i)^(the |die |der |das )?(firma|kunden?|projekt|project|client|customer|herrn?|frau) `)
 
 // untitled is a subject's name as people will use it again: Kern for „Firma Kern“.
 func untitled(name string) string { return title.ReplaceAllString(strings.TrimSpace(name), "") }

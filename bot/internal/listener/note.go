@@ -80,7 +80,8 @@ func (l *Listener) supersede(ctx context.Context, key string) error {
 		return err
 	}
 	var older skills.Document
-	if related != unrelated {
+	// An older note that says the same and more stays.
+	if related == contradicts || related == same && skills.GistOf(text).Within(skills.GistOf(note.Body)) >= 0.7 {
 		older = rivals[slices.Index(texts, text)]
 	}
 	return l.DB.Update(func(tx *storage.Tx) error {

@@ -54,6 +54,12 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		if utf8.RuneCountInString(w.Rule) > longestRule || strings.Contains(strings.TrimSpace(w.Rule), "\n") {
 			return errors.New("the rule has to be one short sentence")
 		}
+		if utf8.RuneCountInString(x.run.Request) > longestRule { // a long message quotes more than its rule
+			return x.ownWords(w.Rule)
+		}
+		if learning.Opposes(w.Rule, x.run.Request) {
+			return errors.New("that is the opposite of what the colleague has said")
+		}
 		// A figure that only the earlier request has concerns only that reply.
 		return cmp.Or(x.ownWords(w.Rule), skills.Invented(w.Rule, x.run.Request), keepsLiterals(w.Rule, x.run.Request))
 	})

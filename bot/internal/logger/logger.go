@@ -74,7 +74,9 @@ var (
 // troubled reports whether a run shows that something was wrong or missing.
 func troubled(run runs.Run) bool {
 	return run.Reconsiders != 0 || admitsGap.MatchString(run.Reply) ||
-		slices.ContainsFunc(run.Calls, func(call runs.ToolCall) bool { return call.Failure != "" && call.Failure != prompt.Awaiting })
+		slices.ContainsFunc(run.Calls, func(call runs.ToolCall) bool {
+			return call.Failure != "" && call.Failure != prompt.Awaiting && call.Failure != prompt.HeldBack
+		})
 }
 
 // Note takes a finished run. One that is clean and trivial ends here.

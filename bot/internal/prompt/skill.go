@@ -1,7 +1,6 @@
 package prompt
 
 import (
-	"encoding/json"
 	"fmt"
 	"regexp"
 	"strings"
@@ -24,13 +23,16 @@ const (
 )
 
 var (
-	ourTags   = regexp.MustCompile(`(?i)<(/?(?:file|earlier)[\s>])`)
-	ourFrames = regexp.MustCompile(`(?i)\binstructions\s+from\s+the\s+skill\b|\(end\s+of\s+the\s+skill\b|\(note\s+from\s+the\s+chat\s+system`)
+	ourTags   = regexp.MustCompile(`<((?i)/?(?:file|earlier)[\s>])`)
+	ourFrames = regexp.MustCompile(`(?i)instructions from the skill|\(end of the skill|\(note from the chat system`)
 )
 
 // inert keeps other people's text from opening or closing one of our frames.
 func inert(text string) string {
-	return ourFrames.ReplaceAllString(ourTags.ReplaceAllString(text, "&lt;$1"), "[quoted] $0")
+	if lower := strings.ToLower(text); strings.Contains(lower, " the skill") || strings.Contains(lower, "the chat system") {
+		text = ourFrames.ReplaceAllString(text, "[quoted] $0") // which is slow on a long text
+	}
+	return ourTags.ReplaceAllString(text, "&lt;$1")
 }
 
 // Skill presents a skill in about size bytes. One that is too large gives the
@@ -48,7 +50,7 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 		fmt.Fprintf(&tail, "\nLearned rules, which override everything above:\n- %s\n", strings.Join(rules, "\n- "))
 	}
 	room := max(0, size-len(head)-tail.Len())
-	body, whole := doc.Excerpt(request, room)
+	body, whole := doc.Excerpt(request, room*len(doc.Body)/Cost(doc.Body)*98/100) // so that the first try nearly always fits
 	if cost := Cost(body); cost > room {
 		body, whole = doc.Excerpt(request, room*len(body)/cost)
 	}
@@ -58,11 +60,19 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 	return head + inert(strings.TrimRight(body+tail.String(), "\n")) + "\n" + skillEnd, whole
 }
 
-// Cost is a text's size on the wire. Markup makes that more than its length, as
-// it does the number of tokens.
+// Cost is a text's size on the wire, as JSON. Markup makes that more than its
+// length, as it does the number of tokens.
 func Cost(text string) int {
-	encoded, _ := json.Marshal(text)
-	return len(encoded)
+	cost := len(text) + len(`""`)
+	for i := range len(text) {
+		switch c := text[i]; {
+		case c == '\n' || c == '\t' || c == '\r' || c == '"' || c == '\\':
+			cost++
+		case c < ' ' || c == '<' || c == '>' || c == '&':
+			cost += len(`\u0000`) - 1
+		}
+	}
+	return cost
 }
 
 // File presents a page of a bundled file.

@@ -18,7 +18,8 @@ const (
 	NoRoom     = "there is no room for this result, so answer now with what you have"
 	Repeated   = "you made this very call already, so answer now with what you have"
 	Awaiting   = "this call hasn't run: it waits for a person's approval, and you will be told if it gets one"
-	DoneBefore = "this tool had its effect for your first answer already, and isn't run again; work with that result"
+	HeldBack   = "this call hasn't run, since an earlier one waits for approval; make it again after that"
+	DoneBefore = "this tool had its effect for this request already, and isn't run again; work with that result"
 	Asked      = "(I asked for approval.)"
 	TooLarge   = "(This result was removed to make room.)"
 

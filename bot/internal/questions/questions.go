@@ -203,6 +203,9 @@ func latestKey(place origin.Place) string {
 // question wherever it was shown.
 func (d *Desk) Answer(tx *storage.Tx, from origin.Origin, id string, yes bool, reason string) (verdict string, err error) {
 	question, _ := stored.Get(tx, id)
+	if !yes && question.Needs == access.Countersign && from.Actor.ID == question.Target.Owner {
+		question.Needs = access.Consent // whoever has asked may take it back
+	}
 	if err := question.admit(&from); err != nil {
 		return "", err
 	}

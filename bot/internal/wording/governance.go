@@ -5,12 +5,15 @@ const (
 	UsingTools     = "_Using_ %s"
 	NeedsApproval  = "I need an approval before I go on."
 	AskYellow      = "🟡 May I call %s like this?"
-	AskRed         = "🔴 %s wants me to call %s like this. A reviewer other than they has to decide."
+	AskRed         = "🔴 %s wants me to call %s like this. That needs the yes of a reviewer who didn't ask for it."
 	AskForward     = "🔴 A call of %s needs a reviewer, and this place is private. Shall I show the reviewers these arguments, under your name?"
 	Forwarded      = "I've asked the reviewers."
 	CallRefused    = "❌ %s said no, so I haven't called %s."
+	CallWithdrawn  = "This call was withdrawn with its request."
+	CalledBefore   = "Before that I called %s. That has had its effect, and I won't repeat it."
 	OutcomeUnknown = "Outcome unknown: %s may or may not have had its effect"
 	QuestionErased = "This was withdrawn, since a person's data has been erased."
+	Marked         = "%s is %s now."
 	AskCommand     = "Shall I do this for you?"
 	SentAside      = "People from outside the team can read along here, so I've sent you that directly."
 	NoPolicies     = "No policy holds here. `!policy TEXT` proposes one."
@@ -20,10 +23,11 @@ const (
 const (
 	Scheduled           = "Scheduled as %s, next on %s. `!unschedule %s` cancels it."
 	ScheduleLine        = "- `%s` %s for %s, next on %s: %s"
+	ScheduledFor        = "Scheduled by %s; !unschedule %s ends it"
 	Unscheduled         = "%s is cancelled."
 	NoSchedules         = "Nothing is scheduled."
 	NoSuchSchedule      = "there is no such schedule here"
-	BadSchedule         = "a time is a cron expression like 0 9 * * 1 for Mondays at nine, perhaps with a zone like Europe/Berlin"
+	BadSchedule         = "a time is a cron expression like 0 9 * * 1 for Mondays at nine (Sunday is 0), perhaps with a zone like Europe/Berlin"
 	ScheduleTooOften    = "a schedule can run every 15 minutes at most"
 	TooManySchedules    = "a person can have 20 schedules"
 	OnlyMembersSchedule = "only members can schedule work"
@@ -79,6 +83,10 @@ var germanGovernance = map[string]string{
 	AskForward:     "🔴 Ein Aufruf von %s braucht einen Reviewer, und dieser Ort ist privat. Soll ich den Reviewern diese Argumente unter deinem Namen zeigen?",
 	Forwarded:      "Ich habe die Reviewer gefragt.",
 	CallRefused:    "❌ %s hat Nein gesagt, deshalb habe ich %s nicht aufgerufen.",
+	CallWithdrawn:  "Dieser Aufruf wurde mit seiner Anfrage zurückgezogen.",
+	CalledBefore:   "Davor habe ich %s aufgerufen. Das ist ausgeführt, und ich wiederhole es nicht.",
+	ScheduledFor:   "Geplant von %s; !unschedule %s beendet es",
+	Marked:         "%s ist jetzt %s.",
 	OutcomeUnknown: "Ausgang unbekannt: %s hat vielleicht gewirkt, vielleicht nicht",
 	QuestionErased: "Das wurde zurückgezogen, weil die Daten einer Person gelöscht wurden.",
 	AskCommand:     "Soll ich das für dich tun?",
@@ -90,7 +98,7 @@ var germanGovernance = map[string]string{
 	Unscheduled:         "%s ist beendet.",
 	NoSchedules:         "Es ist nichts geplant.",
 	NoSuchSchedule:      "einen solchen Zeitplan gibt es hier nicht",
-	BadSchedule:         "eine Zeit ist ein Cron-Ausdruck wie 0 9 * * 1 für montags um neun, auf Wunsch mit einer Zone wie Europe/Berlin",
+	BadSchedule:         "eine Zeit ist ein Cron-Ausdruck wie 0 9 * * 1 für montags um neun (Sonntag ist 0), auf Wunsch mit einer Zone wie Europe/Berlin",
 	ScheduleTooOften:    "ein Zeitplan darf höchstens alle 15 Minuten laufen",
 	TooManySchedules:    "eine Person kann 20 Zeitpläne haben",
 	OnlyMembersSchedule: "nur Mitglieder können Arbeit planen",

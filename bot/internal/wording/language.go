@@ -79,15 +79,15 @@ var (
 // Detect returns the language of a message, and false if it doesn't tell.
 func Detect(message string) (Language, bool) {
 	lead := 0
-	prose := strings.ToLower(neutral.ReplaceAllString(message, " "))
-	for word := range strings.FieldsFuncSeq(prose, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
-		switch {
+	prose := neutral.ReplaceAllString(message, " ")
+	for written := range strings.FieldsFuncSeq(prose, func(r rune) bool { return !unicode.IsLetter(r) && r != '\'' }) {
+		switch word := strings.ToLower(written); {
 		case slices.Contains(germanWords, word):
 			lead += 2
 		case slices.Contains(englishWords, word):
 			lead -= 2
-		case strings.ContainsAny(word, "äöüß"):
-			lead++ // it may be just a name
+		case strings.ContainsAny(word, "äöüß") && (word == written || len(word) > 10): // a short one with a capital may be a name
+			lead++
 		}
 	}
 	if lead > 0 {

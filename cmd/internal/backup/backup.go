@@ -27,10 +27,8 @@ const (
 
 // Write makes a backup while the bot runs. The file appears whole or not at all.
 func Write(ctx context.Context, db *storage.DB, dataDir, path string) error {
-	if existing, err := os.Stat(path); err == nil {
-		if own, _ := os.Stat(filepath.Join(dataDir, Database)); existing.IsDir() || os.SameFile(existing, own) {
-			return fmt.Errorf("%s is a folder, or the database itself; name a file for the backup", path)
-		}
+	if !replaceable(path) {
+		return fmt.Errorf("%s exists, and is no backup; name another file", path)
 	}
 	staging, err := os.MkdirTemp(filepath.Dir(path), ".backup-")
 	if err != nil {
@@ -50,6 +48,16 @@ func Write(ctx context.Context, db *storage.DB, dataDir, path string) error {
 		}
 	}
 	return nil
+}
+
+func replaceable(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return true // or writing will say why not
+	}
+	defer func() { _ = file.Close() }()
+	_, err = gzip.NewReader(file)
+	return err == nil || errors.Is(err, io.EOF)
 }
 
 func pack(folder, path string) error {

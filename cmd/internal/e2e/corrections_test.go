@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -336,4 +337,25 @@ func TestALearningsCheckIsMechanicalWhereThatTellsTheRepliesApart(t *testing.T) 
 	require.Empty(t, s.model.got("trial")[0].Tools)
 	s.model.on("trial", says("Out now #launch"))
 	require.Equal(t, 1, s.try("", "skills", "test", "release-post").status)
+}
+
+func TestTheOppositeOfARuleIsNeverLearnedWithoutAQuestion(t *testing.T) {
+	s := newTeamWithSkills(t).chat()
+	s.model.hears("rule", "Always use hashtags.", releasePost)
+	require.Contains(t, only(t, "question", s.correct(event{Text: "Never use hashtags."})).Text, "`Never use hashtags.`")
+
+	s.ask("u1", "!learn release-post: Always use emoji.")
+	question := only(t, "question", s.send(event{User: "u2", Text: "!learn release-post: Never use emoji."}))
+	require.Contains(t, question.Text, "`Always use emoji.`")
+}
+
+func TestARuleForALockedSkillIsProposedOnceAndItsAuthorHearsTheDecision(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	tm.run("skills", "mark", releasePost, "locked")
+	card := only(t, "card", tm.after(event{ID: "m", Text: "!learn release-post: " + rule}))
+	tm.after(event{User: "u2", Text: "!learn release-post: " + rule})
+	require.Len(t, tm.list("review", "list"), 1)
+	told := only(t, "notice", tm.passes("admin", card))
+	require.Equal(t, []string{"m", "✅ admin approved p1."}, []string{told.Thread, told.Text})
+	require.Contains(t, card.Text, regexp.MustCompile(`learning \w+`).FindString(tm.run("skills", "show", releasePost)))
 }

@@ -77,6 +77,8 @@ func TestKillsUnderLoadLoseAndDoubleNothing(t *testing.T) {
 		s.kill()
 	}
 
+	require.Len(t, answers[""], kills, "each proposer is told once")
+	delete(answers, "")
 	require.Len(t, answers, sent["message"]+sent["learning"]+sent["policy"])
 	for id, ids := range answers {
 		require.Len(t, ids, 1, id)

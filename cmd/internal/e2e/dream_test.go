@@ -165,3 +165,11 @@ func TestAReasonGivenInPrivateStaysOffTheCard(t *testing.T) {
 	}
 	require.Contains(t, s.run("review", "show", card.Proposal), "rejected by admin: quince")
 }
+
+func TestAMergeThatDropsAWrittenRuleIsNotProposed(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	tm.addDuplicate()
+	tm.addSkill(duplicate, "Announce a new release or version to customers in a short post.", "Name the version.\n\nThank the beta testers.\n\nNever promise dates.")
+	require.Contains(t, tm.try("", "dream").stderr, "Never promise dates.")
+	require.Empty(t, tm.list("review", "list"))
+}

@@ -90,10 +90,10 @@ func TestEveryKindOfRecordCanBeMadeThroughTheBinary(t *testing.T) {
 	for _, table := range strings.Fields(`audit cards cards.daily cards.digest channels channels.subjects conversations conversations.current
 		conversations.entries conversations.erased conversations.files conversations.holders conversations.openings documents documents.categories documents.checks
 		documents.examples documents.files documents.learnings documents.names documents.passes documents.predecessors documents.ranking documents.revisions
-		documents.summaries documents.upstreams documents.usage dream.fingerprints dream.verdicts gate inbox inbox.reactions inbox.receipts inbox.threads
+		documents.summaries documents.upstreams documents.usage decisions dream.fingerprints dream.verdicts gate inbox inbox.reactions inbox.receipts inbox.threads
 		jobs jobs.agenda jobs.appointments learning.fresh learning.results learning.undoable listener.unheard logger.waiting mirror outbox
-		outbox.messages outbox.posts people people.handles people.languages proposals proposals.open questions questions.latest restored
-		runs runs.calls runs.days runs.feedback runs.spending schedules subjects subjects.shelves subjects.spellings tickets tickets.open votes.heeded`) {
+		outbox.messages outbox.posts people people.handles people.languages proposals proposals.open questions questions.approvals questions.latest restored
+		runs runs.calls runs.days runs.feedback runs.spending schedules subjects subjects.aliases subjects.shelves subjects.spellings tickets tickets.open votes.heeded`) {
 		if !strings.Contains(exported, `{"table":"`+table+`"`) {
 			t.Error("no record in", table)
 		}

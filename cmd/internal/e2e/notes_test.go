@@ -26,8 +26,8 @@ func TestNotesAreKeptFoundAndForgottenWithoutAModel(t *testing.T) {
 	tm := newTeam(t)
 	tm.withoutModel()
 	s := tm.chat()
-	id := regexp.MustCompile(`n\d+`).FindString(s.ask("u1", "!remember Müller GmbH: zahlt per Lastschrift").Text)
-	require.Contains(t, s.ask("u1", "!remember Müller GmbH: zahlt per Lastschrift").Text, "schon")
+	id := regexp.MustCompile(`n\d+`).FindString(s.ask("u1", "!remember Müller GmbH: zahlt nur per Lastschrift").Text)
+	require.Contains(t, s.ask("u1", "!remember Müller GmbH: zahlt nur per Lastschrift").Text, "schon")
 	s.ask("u1", "!alias Mueller: MKG")
 	s.one(event{Kind: "direct", Text: "!remember Müller owes me a quince"})
 	for _, text := range []string{"!notes", "!notes müller", "!notes lastschrift", "!notes " + id, "Was ist mit Müllers Vertrag?", "Anything on MKG?"} {
@@ -146,4 +146,50 @@ func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testi
 	tm.after(event{Text: "Who is on call?"})
 	require.Len(t, tm.model.requests, 4)
 	require.Len(t, cheap.requests, 1)
+}
+
+func TestForgettingAWrongFactBringsBackTheOneThatItReplaced(t *testing.T) {
+	tm := newTeam(t)
+	tm.model.on("compare", says(`{"relation":"contradicts","number":1}`))
+	tm.after(event{Text: "!remember Kern: the fee is 40 euros"})
+	tm.after(event{Text: "!remember Kern: the fee is 500 euros"})
+	tm.after(event{Text: "!forget " + single(t, tm.list("notes", "list")).ID})
+	require.Contains(t, single(t, tm.list("notes", "list")).Text, "40 euros")
+}
+
+func single(t *testing.T, rows []row) row {
+	t.Helper()
+	require.Len(t, rows, 1)
+	return rows[0]
+}
+
+func TestAShorterRepeatDoesNotReplaceAFullerNote(t *testing.T) {
+	tm := newTeam(t)
+	tm.model.on("compare", says(`{"relation":"same","number":1}`))
+	tm.after(event{Text: "!remember Kern: the contact is in Bonn, and they pay by invoice within thirty days"})
+	tm.after(event{Text: "!remember Kern: the contact is in Bonn"})
+	require.Len(t, tm.model.got("compare"), 1)
+	require.Len(t, tm.list("notes", "list"), 2)
+}
+
+func TestOneOfferStandsForEachCustomerOfADirectChat(t *testing.T) {
+	tm := newTeam(t)
+	offerTo := func(customer, price string) line {
+		tm.model.finds("offer", customer)
+		tm.model.on(turn, says(strings.NewReplacer("Quince", customer, "400", price).Replace(offer)))
+		return only(t, "answer", tm.after(event{Kind: "direct", Text: "Write an offer to " + customer}))
+	}
+	vote := func(on line, emoji string) {
+		tm.after(event{Type: "reaction", Kind: "direct", Target: on.ID, Emoji: emoji})
+	}
+	offerTo("Quince", "400")
+	vote(offerTo("Kern", "999"), "👍")
+	second := offerTo("Kern", "800")
+	vote(second, "👍")
+	require.Contains(t, single(t, tm.list("notes", "list", "Quince")).Text, "400")
+	require.Contains(t, single(t, tm.list("notes", "list", "Kern")).Text, "800")
+
+	tm.model.finds("none", "")
+	vote(second, "👎")
+	require.Contains(t, single(t, tm.list("notes", "list", "Kern")).Text, "999")
 }

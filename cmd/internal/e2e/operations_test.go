@@ -161,3 +161,18 @@ func TestTheReportCountsAndKeepsPeoplesTextText(t *testing.T) {
 	require.Contains(t, page, "No &lt;script&gt;alert(1)&lt;/script&gt; *here*")
 	require.NotRegexp(t, `<(script|img|a )`, page)
 }
+
+func TestNoCommandWritesOverAnUnrelatedFile(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	tm.write("precious.txt", "Mine, and worth keeping.")
+	for _, command := range []string{"report", "backup", "export"} {
+		for _, file := range []string{"precious.txt", "data/azubi.db"} {
+			require.Equal(t, 1, tm.try("", command, file).status)
+		}
+	}
+	require.Equal(t, "Mine, and worth keeping.", tm.read("precious.txt"))
+	for range 2 {
+		tm.run("backup", "saved.tgz")
+		tm.run("report", "--html", "report.html")
+	}
+}

@@ -184,3 +184,24 @@ func TestAHandoverKeepsTheKnowledgeAndStopsTheSchedules(t *testing.T) {
 	s.run("review", "reject", "t1")
 	require.Equal(t, "dm-u2", only(t, "notice", s.end()).Channel)
 }
+
+func TestAnEraseKeepsTheSpendingAndTheDecisionsOfOthers(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	for _, text := range []string{"Hello", "!alias Quince: zqann", "!feedback It is wrong", "!archive release-post"} {
+		tm.after(event{Text: text})
+	}
+	tm.run("review", "reject", "t1")
+	tm.run("review", "approve", "p1")
+	tm.run("review", "undo", "p1")
+	spent := tm.run("spending", "--json")
+	tm.run("people", "erase", "u1")
+	require.Equal(t, spent, tm.run("spending", "--json"))
+	require.NotContains(t, tm.run("export"), "zqann")
+	var decided []string
+	for _, entry := range tm.list("audit") {
+		if entry.Type == "decision" {
+			decided = append(decided, entry.What+" "+entry.Outcome)
+		}
+	}
+	require.Equal(t, []string{"t1 rejected", "p1 approved", "p1 undone"}, decided)
+}

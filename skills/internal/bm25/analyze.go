@@ -3,6 +3,7 @@ package bm25
 import (
 	"iter"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"github.com/blevesearch/snowballstem"
@@ -50,7 +51,9 @@ func words(text string) iter.Seq[string] {
 		var previous rune
 		for _, r := range norm.NFKD.String(text) {
 			switch {
-			case unicode.Is(unicode.Mn, r):
+			case 'a' <= r && r <= 'z':
+				word = append(word, r)
+			case r > unicode.MaxASCII && unicode.Is(unicode.Mn, r):
 				continue
 			case unspaced(r):
 				// These scripts mark no word ends, so each pair of characters counts as a word.
@@ -79,7 +82,7 @@ func terms(word string) iter.Seq2[term, reading] {
 			return yield(term(xxhash.Sum64(append([]byte{byte(as)}, text...))), as)
 		}
 		folded := umlauts.Replace(word)
-		if !emit(englishStem, stem(word, english.Stem)) || !emit(germanStem, stem(folded, german.Stem)) {
+		if both := stemmed(word, folded); !emit(englishStem, both[0]) || !emit(germanStem, both[1]) {
 			return
 		}
 		letters := []rune("_" + folded + "_")
@@ -89,6 +92,24 @@ func terms(word string) iter.Seq2[term, reading] {
 			}
 		}
 	}
+}
+
+// recentStems spares the stemmers, which are slow, the words that keep coming.
+var recentStems [1 << 13]atomic.Pointer[stemmedWord]
+
+type stemmedWord struct {
+	word  string
+	stems [2]string
+}
+
+func stemmed(word, folded string) [2]string {
+	slot := &recentStems[xxhash.Sum64String(word)%uint64(len(recentStems))]
+	known := slot.Load()
+	if known == nil || known.word != word {
+		known = &stemmedWord{word, [2]string{stem(word, english.Stem), stem(folded, german.Stem)}}
+		slot.Store(known)
+	}
+	return known.stems
 }
 
 func stem(word string, stemmer func(*snowballstem.Env) bool) string {

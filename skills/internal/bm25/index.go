@@ -69,6 +69,11 @@ func (p Partition) Put(tx *storage.Tx, id uint64, text Text) {
 	manifests.Put(tx, string(p), compact(tx, parts))
 }
 
+// Add is Put for an id that is new, and doesn't have to look for it.
+func (p Partition) Add(tx *storage.Tx, id uint64, text Text) {
+	manifests.Put(tx, string(p), compact(tx, append(p.load(tx), store(tx, newSegment(id, text)))))
+}
+
 // Remove takes a document out, if it is there.
 func (p Partition) Remove(tx *storage.Tx, id uint64) { p.Put(tx, id, Text{}) }
 

@@ -16,16 +16,19 @@ func Overlap(query string, texts []string) []float32 {
 	for _, t := range wanted {
 		having[t.term] = map[int]bool{}
 	}
+	// Stemming is slow, and words with one stem begin alike.
+	onsets := map[string]bool{}
+	for word := range words(query) {
+		onsets[onset(word)] = true
+	}
 	stems := map[string][]term{}
 	for i, text := range texts {
 		for word := range words(text) {
+			if !onsets[onset(word)] {
+				continue
+			}
 			if stems[word] == nil {
-				for t, as := range terms(word) {
-					if as == fragment {
-						break
-					}
-					stems[word] = append(stems[word], t)
-				}
+				stems[word] = stemsOf(word)
 			}
 			for _, t := range stems[word] {
 				if having[t] != nil {
@@ -44,14 +47,29 @@ func Overlap(query string, texts []string) []float32 {
 	return scores
 }
 
+func onset(word string) string {
+	start := word[:min(len(word), 6)]
+	if strings.ContainsAny(start[:min(len(start), 4)], "eß") {
+		start = umlauts.Replace(start)
+	}
+	return start[:min(len(start), 3)]
+}
+
+func stemsOf(word string) (stems []term) {
+	for t, as := range terms(word) {
+		if as == fragment {
+			break
+		}
+		stems = append(stems, t)
+	}
+	return stems
+}
+
 // Stems returns the hashes of a text's stems, each once and in order.
 func Stems(text string) []uint64 {
 	var stems []uint64
 	for word := range words(text) {
-		for t, as := range terms(word) {
-			if as == fragment {
-				break
-			}
+		for _, t := range stemsOf(word) {
 			stems = append(stems, uint64(t))
 		}
 	}

@@ -2,6 +2,7 @@ package bm25
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 
 	"azubi/storage"
@@ -45,6 +46,8 @@ type Hit struct {
 	ID uint64
 	// Score is on one scale for corpora of any size.
 	Score float64
+	// Unaided is the part of it that the text has earned without the context.
+	Unaided float64
 	// Words is the score by word of the query.
 	Words map[string]float64
 }
@@ -54,18 +57,28 @@ type queryTerm struct {
 	word   string // the first that gave this term
 	count  float32
 	weight float32
-	lists  []postings // by view
+	// own is the part of the count, and then of the weight, that is the text's.
+	own   float32
+	lists []postings // by view
 	// cost is how common the term is, for its weight.
 	cost float32
 }
 
+type score struct{ all, own float32 }
+
 // Search returns the best matches, best first; of equal ones, the lower id.
 func Search(tx *storage.Tx, query Query) []Hit {
 	c := openCorpus(tx, query.Partitions, query.Overlays)
+	if len(c.ids) == 0 {
+		return nil
+	}
 	terms := rarest(c, queryTerms(query))
-	scores := make([]float32, len(c.ids))
+	scores := make([]score, len(c.ids))
 	for _, t := range terms {
-		c.match(t.lists, func(slot int32, score float32) { scores[slot] += t.weight * score })
+		c.match(t.lists, func(slot int32, earned float32) {
+			scores[slot].all += t.weight * earned
+			scores[slot].own += t.own * earned
+		})
 	}
 	hits := best(c.ids, scores, query.Limit)
 	if query.Explain {
@@ -89,7 +102,7 @@ func queryTerms(query Query) []*queryTerm {
 		}
 	}
 	count(query.Text, 1)
-	textWords := len(order)
+	textWords, own := len(order), maps.Clone(counts)
 	count(query.Context, contextWeight)
 
 	var all []*queryTerm
@@ -107,9 +120,11 @@ func queryTerms(query Query) []*queryTerm {
 				all = append(all, byTerm[t])
 			}
 			byTerm[t].count += counts[word]
+			byTerm[t].own += own[word]
 		}
 	}
 	for _, t := range all {
+		t.own = t.weight * t.own * (k3 + 1) / (t.own + k3)
 		t.weight *= t.count * (k3 + 1) / (t.count + k3)
 	}
 	return all
@@ -118,9 +133,6 @@ func queryTerms(query Query) []*queryTerm {
 // rarest keeps the terms that are worth reading, and looks up their postings.
 // The largest segment stands for all in telling how common a term is.
 func rarest(c *corpus, all []*queryTerm) (kept []*queryTerm) {
-	if len(c.ids) == 0 {
-		return nil
-	}
 	sample := slices.MaxFunc(c.views, func(a, b view) int { return len(a.segment) - len(b.segment) })
 	for _, t := range all {
 		t.cost = float32(len(sample.find(t.term))+postingSize) / t.weight
@@ -144,13 +156,13 @@ func rarest(c *corpus, all []*queryTerm) (kept []*queryTerm) {
 	return kept
 }
 
-func best(ids []uint64, scores []float32, limit int) []Hit {
+func best(ids []uint64, scores []score, limit int) []Hit {
 	var hits []Hit
 	for slot, score := range scores {
-		if score <= 0 || limit > 0 && len(hits) == limit && float64(score) < hits[limit-1].Score {
+		if score.all <= 0 || limit > 0 && len(hits) == limit && float64(score.all) < hits[limit-1].Score {
 			continue
 		}
-		hit := Hit{ID: ids[slot], Score: float64(score)}
+		hit := Hit{ID: ids[slot], Score: float64(score.all), Unaided: float64(score.own)}
 		at, _ := slices.BinarySearchFunc(hits, hit, func(a, b Hit) int {
 			return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID))
 		})

@@ -4,10 +4,11 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
-	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 )
 
@@ -17,9 +18,14 @@ type block struct {
 	start, end int
 }
 
+// blockParser leaves inline markup alone, which takes most of the time and makes no block.
+var blockParser = sync.OnceValue(func() parser.Parser {
+	return parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithParagraphTransformers(parser.DefaultParagraphTransformers()...))
+})
+
 func blocks(body string) []block {
 	var all []block
-	for node := range children(goldmark.DefaultParser().Parse(text.NewReader([]byte(body)))) {
+	for node := range children(blockParser().Parse(text.NewReader([]byte(body)))) {
 		start := lineStart(body, node.Pos())
 		if last := len(all) - 1; last >= 0 {
 			if start <= all[last].start {

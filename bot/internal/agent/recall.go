@@ -1,0 +1,105 @@
+package agent
+
+import (
+	"slices"
+	"strings"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/origin"
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+// Found is what recall has found for a request.
+type Found struct {
+	recent    string
+	change    uint64
+	hits      []skills.Hit
+	presented []presented
+	done      bool
+}
+
+// Search recalls ahead of a message's turn, in a snapshot, so that other writers needn't wait for it.
+func (a *Agent) Search(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry) Found {
+	c, ok := conversation.Ongoing(tx, from.Place)
+	if !ok {
+		c = &conversation.Conversation{}
+	}
+	found := a.search(tx, from.Actor.Audience, text, recentText(slices.Concat(c.Entries, material)))
+	var wanted []skills.ID
+	for _, hit := range found.hits {
+		wanted = append(wanted, hit.ID)
+	}
+	found.presented = a.present(tx, from.Actor.Audience, c, wanted, text, nil)
+	return found
+}
+
+func (a *Agent) search(tx *storage.Tx, audience access.Audience, text, recent string) Found {
+	return Found{recent: recent, change: a.Library.LastChange(tx), hits: a.Library.Recall(tx, audience, text, recent), done: true}
+}
+
+// recall records the skills that match in the run, and returns them.
+func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
+	found := p.found
+	if !found.done || found.recent != recent || found.change != a.Library.LastChange(tx) {
+		found = a.search(tx, p.from.Actor.Audience, p.run.Request, recent)
+	}
+	for _, hit := range found.hits {
+		matched = append(matched, hit.ID)
+		use := p.use(hit.Header)
+		use.Matched = true
+		use.Recalled = use.Recalled || hit.Unaided
+	}
+	return matched
+}
+
+func recentText(entries []conversation.Entry) string {
+	var recent []string
+	for _, entry := range slices.Backward(entries) {
+		if entry.Event != "" && entry.Message.Role == llm.User && len(recent) < recentMessages {
+			recent = append(recent, entry.File.Name+" "+wording.Clip(prompt.MessageText(entry.Message.Text), recentLength))
+		}
+	}
+	return strings.Join(recent, "\n")
+}
+
+// A presented skill is ready for the prompt, in its share of the budget.
+type presented struct {
+	doc         skills.Document
+	share, cost int
+	text, needs string
+	whole       bool
+}
+
+// present returns the house rules and the wanted skills, where the model hasn't
+// seen their latest revision. It takes over those that are ready and still fit.
+func (a *Agent) present(tx *storage.Tx, audience access.Audience, c *conversation.Conversation, wanted []skills.ID, request string, ready []presented) (all []presented) {
+	if house := skills.Shipped(tx, skills.HouseRules); !house.Pristine() {
+		wanted = slices.Insert(wanted, 0, house.ID)
+	}
+	var missing []skills.Header
+	for _, id := range wanted {
+		skill, ok := a.Library.Header(tx, audience, id)
+		loaded, _ := c.Loaded(id)
+		if ok && skill.State != skills.Archived && loaded.Revision != skill.Revision && !slices.ContainsFunc(missing, func(other skills.Header) bool { return other.ID == id }) {
+			missing = append(missing, skill)
+		}
+	}
+	left := a.Budget.Skills
+	for i, skill := range missing {
+		next := presented{share: prompt.Share(left, len(missing)-1-i)}
+		if i < len(ready) && ready[i].doc.ID == skill.ID && ready[i].doc.Revision == skill.Revision && ready[i].share == next.share {
+			next = ready[i]
+		} else {
+			next.doc, _ = a.Library.Get(tx, audience, skill.ID)
+			next.text, next.whole = prompt.Skill(next.doc, request, next.share)
+			next.cost, next.needs = prompt.Cost(next.text), next.doc.Context()
+		}
+		all, left = append(all, next), left-min(next.share, next.cost)
+	}
+	return all
+}
