@@ -3,6 +3,7 @@ package runs
 import (
 	"cmp"
 	"iter"
+	"slices"
 	"time"
 
 	"azubi/skills"
@@ -65,6 +66,10 @@ func Vote(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, 
 	vote := Feedback{Kind: kind, Run: run.ID, Scope: run.Scope, Author: actor.ID, At: tx.Now(), Skills: run.Relied()}
 	feedback.Put(tx, voteKey(run.ID, actor.ID), vote)
 	example := skills.Example{Key: exampleKey(run.ID, actor.ID), Request: run.Request, Against: kind == Down, Scope: run.Scope}
+	if kind == Down && slices.ContainsFunc(FeedbackOn(tx, run.ID), func(f Feedback) bool { return f.Kind == Correction }) {
+		unteach(tx, library, vote, vote.Skills) // the fault is known, and lay in what the skill said
+		return nil
+	}
 	for _, use := range vote.Skills {
 		// A follow-up such as "shorter, please" didn't find the skill, and is no
 		// example of what should. A guest's vote stands without teaching.
@@ -73,6 +78,30 @@ func Vote(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, 
 		}
 	}
 	return nil
+}
+
+func unteach(tx *storage.Tx, library *skills.Library, vote Feedback, uses []Use) {
+	voter := access.Actor{ID: vote.Author, Role: access.Member, Audience: access.Audience{Operator: true}}
+	for _, use := range uses {
+		_ = library.Unteach(tx, voter, use.ID, vote.Scope, exampleKey(vote.Run, vote.Author)) // it may have taught nothing
+	}
+}
+
+// Vindicate notes that a skill was the right one for a run, since a person has corrected it there. A 👎
+// on that run, or on the one that it reconsiders, must not keep the request from finding the new rule.
+func Vindicate(tx *storage.Tx, library *skills.Library, run Run, skill skills.ID) {
+	for _, vote := range slices.Concat(FeedbackOn(tx, run.ID), FeedbackOn(tx, run.Reconsiders)) {
+		if vote.Kind == Down {
+			unteach(tx, library, vote, []Use{{ID: skill}})
+		}
+	}
+}
+
+// Redirect records a correction that went to a skill which the run's request had not found, and teaches recall to find it.
+func Redirect(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, skill skills.Header, correction Feedback) {
+	correction.Skills = append(run.Relied(), Use{ID: skill.ID, Name: skill.Name, Revision: skill.Revision})
+	Record(tx, run, correction)
+	_ = library.Teach(tx, actor, skill.ID, skills.Example{Key: exampleKey(run.ID, actor.ID), Request: run.Request, Scope: run.Scope}) // a guest can't
 }
 
 // Record stores feedback other than a vote, in place of any from the same author and message.
@@ -104,7 +133,7 @@ func Retract(tx *storage.Tx, library *skills.Library, actor access.Actor, run ID
 	}
 }
 
-// Forget erases a run's request, the example requests that votes made of it, and
+// Forget erases a run's request, the example requests that were made of it, and
 // its words as a correction. The votes stand.
 func Forget(tx *storage.Tx, library *skills.Library, id ID) {
 	run, ok := stored.Get(tx, storage.Ordinal(id))
@@ -113,11 +142,8 @@ func Forget(tx *storage.Tx, library *skills.Library, id ID) {
 	}
 	run.Request = ""
 	Save(tx, run)
-	for _, vote := range feedback.Scan(tx, storage.Key(storage.Ordinal(id), "vote")) {
-		voter := access.Actor{ID: vote.Author, Role: access.Member, Audience: access.Audience{Operator: true}}
-		for _, use := range vote.Skills {
-			_ = library.Unteach(tx, voter, use.ID, vote.Scope, exampleKey(id, vote.Author))
-		}
+	for _, entry := range FeedbackOn(tx, id) {
+		unteach(tx, library, entry, entry.Skills)
 	}
 	for key, entry := range feedback.Scan(tx, storage.Key(storage.Ordinal(run.Follows), "text")) {
 		if entry.SaidIn == id {

@@ -29,6 +29,9 @@ func (c call) learn() (string, error) {
 	}
 	text, err := c.Editor.Learn(c.tx, c.from, lesson)
 	if err == nil && last.ID != 0 {
+		if c.from.Actor.Role >= access.Member {
+			runs.Vindicate(c.tx, c.Library, last, doc.ID)
+		}
 		runs.Record(c.tx, last, runs.Feedback{Kind: runs.Correction, Scope: c.from.Actor.Scope, Author: c.from.Actor.ID, Text: strings.TrimSpace(rule)})
 	}
 	return text, err

@@ -155,21 +155,21 @@ func (g *Gate) next(ctx context.Context, key string) error {
 func (g *Gate) run(ctx context.Context, c *course, doc skills.Document) (trials.Result, error) {
 	if len(c.Cases) == 0 {
 		type cases struct {
-			Messages []string `json:"messages"`
+			Requests []string `json:"requests"`
 		}
 		wanted := g.Library.PassesNeeded()
 		excerpt, _ := doc.Excerpt(doc.Description, g.Budget.Skills)
-		answer, err := llm.Structured(ctx, g.Model, llm.Ask(c.Owner.Account("cases"), 300*wanted, fmt.Sprintf(casesPrompt, wanted), doc.Description+"\n\n"+excerpt),
+		answer, err := llm.Structured(ctx, g.Model, llm.Ask(c.Owner.Account("cases"), 300*wanted, fmt.Sprintf(casesPrompt, wanted), "The skill:\n"+doc.Description+"\n\n"+excerpt+"\n(End of the skill.)\n\nNow write the requests."),
 			func(answer cases) error {
-				if distinct := slices.Compact(slices.Sorted(slices.Values(answer.Messages))); len(distinct) < max(wanted, len(answer.Messages)) || strings.TrimSpace(distinct[0]) == "" {
-					return fmt.Errorf("write %d different messages", wanted)
+				if distinct := slices.Compact(slices.Sorted(slices.Values(answer.Requests))); len(distinct) < max(wanted, len(answer.Requests)) || strings.TrimSpace(distinct[0]) == "" {
+					return fmt.Errorf("write %d different requests", wanted)
 				}
 				return nil
 			})
 		if err != nil {
 			return trials.Result{}, err
 		}
-		c.Cases = answer.Messages
+		c.Cases = answer.Requests
 	}
 	check := skills.Check{Request: c.Cases[0], Test: skills.Judged, Demand: cmp.Or(doc.DefinitionOfDone(), doc.Description)}
 	return g.Try(ctx, c.Owner.Account("trial"), doc, check)

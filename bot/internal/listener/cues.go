@@ -24,7 +24,7 @@ var (
 	news        = words(`fyi|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
 	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
 	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo|wer|welche[rsn]?|wie)`)
-	orders      = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
+	orders      = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|\pL*[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
 		`announce|check|send|file|put|let|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|sage?|schicke?)`)
 	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
 	aboutMe    = words(`you|your|you're|du|dir|dich|dein(e[nmrs]?)?|skills?|bot`)

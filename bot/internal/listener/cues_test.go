@@ -45,6 +45,7 @@ func TestWhatIsWorthAppraising(t *testing.T) {
 		"Don't use emojis in release posts.":                          {true, true},
 		"How often do I have to tell you that we never use hashtags?": {false, true},
 		"Write the release post":                                      {false, true},
+		"Version 2.5 has CSV export. Write the post.":                 {false, true},
 		"What is the fee?":                                            {false, false},
 		"Thanks!":                                                     {false, false},
 	} {

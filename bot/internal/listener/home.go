@@ -11,6 +11,7 @@ import (
 
 	"azubi/skills"
 	"azubi/skills/access"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -36,6 +37,12 @@ func (l *Listener) homes(tx *storage.Tx, x exchange) (homes []skills.Document) {
 		}
 	}
 	return append(homes, house)
+}
+
+// missed reports whether the corrected reply's own request should have found a skill, and didn't.
+func (x exchange) missed(skill skills.Document) bool {
+	return x.corrected.ID != 0 && x.corrected.Request == x.request && !skill.Builtin &&
+		!slices.ContainsFunc(x.corrected.Skills, func(use runs.Use) bool { return use.ID == skill.ID })
 }
 
 // namesTask reports whether the message points at the reply before it, or uses the words of a skill's name.

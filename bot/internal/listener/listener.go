@@ -246,8 +246,12 @@ func (x exchange) called(tools ...string) bool {
 
 func (x exchange) record(tx *storage.Tx, kind runs.Kind, text string) {
 	if x.corrected.ID != 0 {
-		runs.Record(tx, x.corrected, runs.Feedback{Kind: kind, Scope: x.run.Scope, Author: x.run.Author, Text: wording.Clip(text, 500), SaidIn: x.run.ID})
+		runs.Record(tx, x.corrected, x.feedback(kind, text))
 	}
+}
+
+func (x exchange) feedback(kind runs.Kind, text string) runs.Feedback {
+	return runs.Feedback{Kind: kind, Scope: x.run.Scope, Author: x.run.Author, Text: wording.Clip(text, 500), SaidIn: x.run.ID}
 }
 
 func (l *Listener) procedure(ctx context.Context, x exchange) (effect, error) {

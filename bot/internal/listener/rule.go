@@ -91,9 +91,16 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		lesson.Contradicts = earlier
 	}
 	return func(tx *storage.Tx) (text string, err error) {
+		if x.from.Actor.Role >= access.Member {
+			runs.Vindicate(tx, l.Library, x.corrected, home.ID)
+		}
 		if related != same {
 			if text, err = l.Editor.Learn(tx, x.from, lesson); !errors.Is(err, skills.ErrUnchanged) {
-				x.record(tx, runs.Correction, written.Rule)
+				if text != "" && err == nil && x.missed(home) {
+					runs.Redirect(tx, l.Library, x.from.Actor, x.corrected, home.Header, x.feedback(runs.Correction, written.Rule))
+				} else {
+					x.record(tx, runs.Correction, written.Rule)
+				}
 				return text, err
 			}
 			earlier = written.Rule

@@ -359,3 +359,16 @@ func TestARuleForALockedSkillIsProposedOnceAndItsAuthorHearsTheDecision(t *testi
 	require.Equal(t, []string{"m", "✅ admin approved p1."}, []string{told.Thread, told.Text})
 	require.Contains(t, card.Text, regexp.MustCompile(`learning \w+`).FindString(tm.run("skills", "show", releasePost)))
 }
+
+func TestACorrectionForASkillThatWasMissedTeachesRecallToFindIt(t *testing.T) {
+	const request = "Shout about our shiny gizmo upgrade everywhere"
+	s := newTeamWithSkills(t).chat()
+	answer := s.ask("u1", request)
+	require.Empty(t, answer.Skills)
+	s.model.hears("rule", "A release post never has hashtags.", releasePost)
+	s.send(event{Thread: answer.Thread, Text: "A release post never has hashtags."})
+	require.Equal(t, []string{releasePost}, s.ask("u2", request).Skills)
+
+	s.send(event{Type: "deletion", Target: answer.Event})
+	require.Empty(t, s.ask("u3", request).Skills)
+}

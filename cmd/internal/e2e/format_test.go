@@ -112,7 +112,7 @@ func fillSkills(tm *team) {
 	tm.run("backup", "saved.tgz")
 	tm.run("restore", "saved.tgz")
 	tm.model.on("summary", saysJSON(fields{"summary": "Does its job.", "requests": []string{"Do the job"}}))
-	tm.model.on("cases", saysJSON(fields{"messages": []string{"Refund A", "Refund B", "Refund C"}}))
+	tm.model.on("cases", saysJSON(fields{"requests": []string{"Refund A", "Refund B", "Refund C"}}))
 	tm.write("added/"+duplicate+"/notes.txt", "A bundled file.")
 	tm.addDuplicate()
 	tm.after(event{Text: "!learn " + duplicate + ": " + rule})

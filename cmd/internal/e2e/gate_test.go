@@ -12,7 +12,7 @@ const refunds = "Check the order, refund it, and tell the customer.\n\n## Defini
 
 func newGate(t *testing.T) *team {
 	tm := newTeam(t)
-	tm.model.on("cases", saysJSON(fields{"messages": []string{"Refund order A", "Refund order B", "Refund half of C"}}))
+	tm.model.on("cases", saysJSON(fields{"requests": []string{"Refund order A", "Refund order B", "Refund half of C"}}))
 	return tm
 }
 

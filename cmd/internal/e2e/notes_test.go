@@ -31,7 +31,7 @@ func TestNotesAreKeptFoundAndForgottenWithoutAModel(t *testing.T) {
 	s.ask("u1", "!alias Mueller: MKG")
 	s.one(event{Kind: "direct", Text: "!remember Müller owes me a quince"})
 	for _, text := range []string{"!notes", "!notes müller", "!notes lastschrift", "!notes " + id, "Was ist mit Müllers Vertrag?", "Anything on MKG?"} {
-		require.Contains(t, s.ask("u2", text).Text, "zahlt per Lastschrift", text)
+		require.Contains(t, s.ask("u2", text).Text, "zahlt nur per Lastschrift", text)
 		require.NotContains(t, s.ask("u2", text).Text, "quince", text)
 	}
 	require.Contains(t, s.one(event{Kind: "direct", Text: "!notes Müller"}).Text, "quince")

@@ -37,7 +37,7 @@ func (m *model) blab(random *rand.Rand) {
 		"draft": func(seen string) any {
 			return fields{"extends": "none", "name": seen, "description": seen, "body": "Do all of this: " + seen}
 		},
-		"cases":   func(seen string) any { return fields{"messages": []string{"a " + seen, "b " + seen, "c " + seen}} },
+		"cases":   func(seen string) any { return fields{"requests": []string{"a " + seen, "b " + seen, "c " + seen}} },
 		"plan":    func(seen string) any { return fields{"edits": []fields{{"action": "note", "text": seen}}} },
 		"summary": func(seen string) any { return fields{"summary": "About " + seen, "requests": []string{seen}} },
 		"look": func(seen string) any {

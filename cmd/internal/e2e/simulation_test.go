@@ -221,7 +221,7 @@ func TestNinetyDaysWithAnAbsentReviewer(t *testing.T) {
 func TestWhatTheDreamProposesWorksOnceItIsApproved(t *testing.T) {
 	s := newSimulation(t)
 	s.plant()
-	s.model.on("cases", saysJSON(fields{"messages": []string{"a", "b", "c"}}))
+	s.model.on("cases", saysJSON(fields{"requests": []string{"a", "b", "c"}}))
 	for day := range 3 {
 		s.workday(day)
 	}
