@@ -7,6 +7,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -37,6 +38,8 @@ type Writer struct {
 	Library *skills.Library
 	Model   *llm.Client
 }
+
+var trailingSpace = regexp.MustCompile(`[ \t]+\n`)
 
 type draft struct {
 	Extends     string `json:"extends"`
@@ -71,6 +74,7 @@ func (w *Writer) Write(ctx context.Context, account llm.Account, audience access
 		}
 		return skills.Invented(d.Body, material)
 	})
+	answer.Body = trailingSpace.ReplaceAllString(answer.Body, "\n") // or the first rework's diff would be full of it
 	if doc, ok := similar[answer.Extends]; ok {
 		edit := doc.Edit(skills.Revise)
 		edit.Content = doc.Content()

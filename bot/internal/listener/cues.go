@@ -24,6 +24,7 @@ var (
 	news        = words(`fyi|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
 	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
 	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo|wer|welche[rsn]?|wie)`)
+	wonders     = words(`^(do|does|are|is) (you|it|that|this) (always|ever|usually)|^(bist|antwortest|machst|schreibst) du (immer|eigentlich|oft)`)
 	orders      = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|\pL*[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
 		`announce|check|send|file|put|let|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|sage?|schicke?)`)
 	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
@@ -52,6 +53,8 @@ func Worth(message string, followsReply bool) bool {
 		return false
 	case fromNowOn(message) || news(message):
 		return true
+	case question && wonders(message):
+		return false
 	case question && asks(message):
 		return followsReply && always(message)
 	case followsReply, !question && (always(message) || forbids(message)):
@@ -79,7 +82,8 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 		k = unsure
 	case k == taste && !myself(message), k == once && lasting && !thisTime(message):
 		k = unsure
-	case k == unsure && fromNowOn(message) && !strings.HasSuffix(message, "?"):
+	}
+	if k == unsure && fromNowOn(message) && !strings.HasSuffix(message, "?") {
 		k = rule
 	}
 	switch {

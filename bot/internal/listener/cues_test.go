@@ -24,6 +24,7 @@ func TestTheCuesOverruleASmallModelsSlips(t *testing.T) {
 		{problem, problem, "The price list is out of date."},
 		{unsure, once, "Ups, ich meinte den Hocker."},
 		{unsure, rule, "Reminders need our address. Please remember that."},
+		{once, rule, "Schreib künftig immer dazu, dass es Parkplätze gibt."},
 		{unsure, unsure, "Too formal."},
 		{procedure, fact, "Die Firma Kranich ist übrigens nur vormittags erreichbar."},
 		{procedure, rule, "Vor den Betreff gehört grundsätzlich [Hauspost]."},
@@ -46,6 +47,8 @@ func TestWhatIsWorthAppraising(t *testing.T) {
 		"How often do I have to tell you that we never use hashtags?": {false, true},
 		"Write the release post":                                      {false, true},
 		"Version 2.5 has CSV export. Write the post.":                 {false, true},
+		"Do you always answer this fast?":                             {false, false},
+		"Kannst du immer das Datum nennen?":                           {false, true},
 		"What is the fee?":                                            {false, false},
 		"Thanks!":                                                     {false, false},
 	} {
