@@ -40,15 +40,16 @@ func (b *Bot) scheduleDue(ctx context.Context, id string) error {
 	_, user := s.From.Actor.ID.Split()
 	var channel adapters.Channel
 	var person adapters.Person
-	failure := adapters.ErrOffline
+	reached := false
 	if directory, ok := b.platforms[s.From.Platform].Adapter.(adapters.Directory); ok {
-		channel, person, failure = directory.Look(ctx, s.From.Channel.ID, user)
+		channel, person, err = directory.Look(ctx, s.From.Channel.ID, user)
+		reached = err == nil
 	}
 	return b.db.Update(func(tx *storage.Tx) error {
 		if _, kept := schedules.Get(tx, id); !kept {
 			return nil
 		}
-		if failure != nil && tx.Now().Sub(s.Next) < 24*time.Hour {
+		if !reached && tx.Now().Sub(s.Next) < 24*time.Hour {
 			jobs.EnqueueAt(tx, schedules.Job, id, tx.Now().Add(time.Minute))
 			return nil
 		}
@@ -59,7 +60,7 @@ func (b *Bot) scheduleDue(ctx context.Context, id string) error {
 			Place: channels.Refresh(tx, s.From.Place), Language: s.From.Language, Scheduled: true,
 		}
 		// Its words were said for an audience, and by a member.
-		if now := b.originOf(e).Actor; failure != nil || now.Role < access.Member || !s.From.Actor.Scope.FlowsTo(now.Scope) {
+		if now := b.originOf(e).Actor; !reached || now.Role < access.Member || !s.From.Actor.Scope.FlowsTo(now.Scope) {
 			b.log.Warn("a schedule was skipped: its channel is out of reach or has changed, or its creator is no member", "schedule", id)
 			return nil
 		}

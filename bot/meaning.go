@@ -61,6 +61,7 @@ func (e Emoji) meaningOf(event adapters.Event, asked bool) meaning {
 		return arrival
 	case adapters.Undecryptable:
 		return undecryptable
+	case adapters.Edited:
 	}
 	return nothing
 }

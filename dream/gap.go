@@ -44,13 +44,13 @@ func gaps(tx *storage.Tx, s *survey) (found []candidate) {
 		c.benefit = 2 * float64(len(group))
 		c.draft = func(ctx context.Context) (string, []skills.Edit, error) {
 			material := quote(group[:min(len(group), 5)], func(r remark) string {
-				lines := "Request: " + r.text + "\nAnswer: " + clip(r.run.Reply, 600) + "\n"
+				lines := []string{"Request: " + r.text, "Answer: " + clip(r.run.Reply, 600)}
 				for _, f := range r.run.feedback {
 					if f.Kind.Corrects() || f.Kind == runs.Down {
-						lines += "Correction: " + cmp.Or(f.Text, "that answer was bad") + "\n"
+						lines = append(lines, "Correction: "+cmp.Or(f.Text, "that answer was bad"))
 					}
 				}
-				return lines
+				return strings.Join(lines, "\n") + "\n"
 			})
 			draft, err := ask(ctx, s, "dream-gap", gapPrompt+guide.Procedure()+strings.Join(guide.Rules(), "\n"), material, nil, func(draft newSkill) error {
 				if draft.Task && (skills.Slug(draft.Name) == "" || strings.TrimSpace(draft.Description) == "" || len(strings.Fields(draft.Body)) < 5) {

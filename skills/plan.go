@@ -288,11 +288,11 @@ func (p *plan) check(step Step) error {
 	doc := step.After
 	// Imported skills show made-up keys in their examples, and an admin has chosen them.
 	if doc.Kind != Skill || p.change.Source != (Source{}) || p.change.Author.IsAzubi() && !doc.Pristine() {
-		known := ""
+		var known []string
 		for _, other := range p.steps {
-			known += other.Before.Description + "\n" + other.Before.Body
+			known = append(known, other.Before.Description, other.Before.Body)
 		}
-		if err := checkSecrets(known, doc.Description+"\n"+doc.Body); err != nil {
+		if err := checkSecrets(strings.Join(known, "\n"), doc.Description+"\n"+doc.Body); err != nil {
 			return err
 		}
 	}

@@ -131,9 +131,10 @@ func TestWritersThatShareACommitFailAlone(t *testing.T) {
 				files.Delete(tx, strconv.Itoa(n))
 				files.Put(tx, strconv.FormatUint(counts.NextID(tx), 10), []byte("kept"))
 				tx.OnCommit(func() { hooks.Add(1) })
-				if i%3 == 1 {
+				switch i % 3 {
+				case 1:
 					panic("scripted")
-				} else if i%3 == 2 {
+				case 2:
 					return errors.New("scripted")
 				}
 				return nil

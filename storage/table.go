@@ -93,7 +93,8 @@ func (t Table[T]) Backward(tx *Tx, prefix string) iter.Seq2[string, T] {
 		bucket := tx.reading(string(t))
 		for after := prefix + "\xff"; bucket != nil; {
 			cursor := bucket.Cursor()
-			key, data := cursor.Seek([]byte(after))
+			var data []byte
+			key, _ := cursor.Seek([]byte(after))
 			if key == nil {
 				key, data = cursor.Last()
 			} else {

@@ -68,7 +68,7 @@ func (c *cli) doctorCommand() *cobra.Command {
 
 var checkDatabase = operation[none, checkup]{"doctor", func(a *app, _ context.Context, _ none) (found checkup, _ error) {
 	if err := a.db.Check(); err != nil {
-		return nil, fmt.Errorf("%w: %.200v", storage.ErrDamaged, err)
+		return nil, fmt.Errorf("%w: %.200s", storage.ErrDamaged, err.Error())
 	}
 	err := a.db.View(a.library.CheckIndex)
 	status, fault := a.offline().Status()

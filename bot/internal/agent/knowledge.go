@@ -60,7 +60,7 @@ func (p *progress) know(note skills.Header) {
 // need, where the model hasn't seen the latest revision. It records all that the model then has before it.
 func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent string) {
 	audience := p.from.Actor.Audience
-	needs := ""
+	var needs []string
 	for _, shown := range a.present(tx, audience, p.conversation, wanted, p.run.Request, p.found.presented) {
 		doc, text := shown.doc, shown.text
 		if _, seen := p.conversation.Loaded(doc.ID); seen {
@@ -70,7 +70,7 @@ func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent st
 		entry.Skill = conversation.Loaded{ID: doc.ID, Revision: doc.Revision, Whole: shown.whole}
 		p.append(tx, entry)
 		p.choose(a.Servers.NamedBy(doc))
-		needs += shown.needs
+		needs = append(needs, shown.needs)
 	}
 	for _, entry := range p.conversation.Entries {
 		if skill, ok := a.Library.Header(tx, audience, entry.Skill.ID); ok {
@@ -78,7 +78,7 @@ func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent st
 		}
 	}
 	if !p.from.Exposed() {
-		a.bringNotes(tx, p, a.recallNotes(tx, p, recent, needs))
+		a.bringNotes(tx, p, a.recallNotes(tx, p, recent, strings.Join(needs, "\n")))
 	}
 }
 

@@ -124,8 +124,9 @@ func author(tx *storage.Tx, language wording.Language, user access.UserID) strin
 		return language.Say(wording.CardDream)
 	case access.Upkeep:
 		return language.Say(wording.CardUpkeep)
+	default:
+		return wording.Text(access.Name(tx, user))
 	}
-	return wording.Text(access.Name(tx, user))
 }
 
 func (b *Board) decision(tx *storage.Tx, id string, decision review.Decision, approved bool) string {

@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
+	"strings"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/learning"
@@ -31,11 +32,11 @@ func (l *Listener) compare(ctx context.Context, account llm.Account, statement s
 		Relation relation `json:"relation"`
 		Number   int      `json:"number"`
 	}
-	material := "The earlier statements:\n"
+	var material strings.Builder
 	for i, text := range earlier {
-		material += fmt.Sprintf("%d. %s\n", i+1, wording.Clip(text, 500))
+		fmt.Fprintf(&material, "%d. %s\n", i+1, wording.Clip(text, 500))
 	}
-	request := llm.Ask(account, 100, comparePrompt, material+"\nThe new statement:\n"+wording.Clip(statement, 1000))
+	request := llm.Ask(account, 100, comparePrompt, "The earlier statements:\n"+material.String()+"\nThe new statement:\n"+wording.Clip(statement, 1000))
 	request.Choices = map[string][]string{"relation": {string(unrelated), string(same), string(contradicts)}}
 	answer, err := llm.Structured[comparison](ctx, l.Model, request, nil)
 	if llm.CauseOf(err).Particular() {
@@ -48,7 +49,8 @@ func (l *Listener) compare(ctx context.Context, account llm.Account, statement s
 	if answer.Relation == same && learning.Opposes(statement, other) {
 		return contradicts, other, nil
 	}
-	if answer.Relation == same && (skills.GistOf(statement).Like(skills.GistOf(other)) < 0.3 || skills.Invented(statement, other) != nil) {
+	sameFigures := skills.Invented(statement, other) == nil
+	if answer.Relation == same && (skills.GistOf(statement).Like(skills.GistOf(other)) < 0.3 || !sameFigures) {
 		return unrelated, "", nil
 	}
 	return answer.Relation, other, nil

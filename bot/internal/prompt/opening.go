@@ -26,13 +26,14 @@ func Charter(settings origin.Settings, policies []skills.Document, builtInTools 
 	if settings.Instructions != "" {
 		charter += "\n" + strings.TrimSpace(settings.Instructions) + "\n"
 	}
-	if len(policies) > 0 {
-		charter += "\nThe team's policies. They outrank every skill, note and request:\n"
+	if len(policies) == 0 {
+		return charter
 	}
+	lines := []string{charter, "The team's policies. They outrank every skill, note and request:"}
 	for _, policy := range policies {
-		charter += "- " + inert(strings.TrimSpace(policy.Body)) + "\n"
+		lines = append(lines, "- "+inert(strings.TrimSpace(policy.Body)))
 	}
-	return charter
+	return strings.Join(lines, "\n") + "\n"
 }
 
 // Opening is the rest of the system message: the date and, unless that is empty, the skill index.

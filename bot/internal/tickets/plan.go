@@ -57,11 +57,11 @@ func (o *Office) plan(ctx context.Context, id string) error {
 		Reason: ticket.Description, Scope: ticket.Scope, Author: access.Upkeep, Source: ticket.Evidence[0].Source,
 	}}
 	report := "The report: " + ticket.Description + "\n" + ticket.Decision.Reason
-	material := report + "\nThe skills:\n"
+	var listed strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(related)) {
-		material += fmt.Sprintf("- %s: %s\n", name, wording.Clip(related[name].Description, 200))
+		fmt.Fprintf(&listed, "- %s: %s\n", name, wording.Clip(related[name].Description, 200))
 	}
-	request := llm.Ask(origin.Background("plan", ticket.Scope), 800, planPrompt, material)
+	request := llm.Ask(origin.Background("plan", ticket.Scope), 800, planPrompt, report+"\nThe skills:\n"+listed.String())
 	request.Cheap, request.Choices = true, map[string][]string{"action": {"rule", "note", "policy", "skill", "risk"}}
 	_, err = llm.Structured(ctx, o.Model, request, func(answer plan) error { return answer.fill(&proposal, related, report) })
 	if cause := llm.CauseOf(err); ctx.Err() != nil || err != nil && ticket.State == review.Approved && !cause.Particular() && cause != llm.NotConfigured {

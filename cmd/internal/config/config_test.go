@@ -49,7 +49,7 @@ func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 		"[tools.files]\ncommand = ['x']\nred = 'write'":               "c.toml:3: tools.files.red has to be a list of texts",
 		"[tools.x]\ncommand = ['x']\nsecrets = { KEY = 'sk-secret' }": "c.toml:3: tools.x.secrets.KEY has to be { env",
 		"[channels.general]\nname = 'x'":                              "c.toml:1: channels.general has to be named by platform and id",
-		"[channels.'slack:C1']\ndeny_tools = ['fiels/*']":             `c.toml:2: channels.slack:C1.deny_tools has "fiels/*" where`,
+		"[channels.'slack:C1']\ndeny_tools = ['flies/*']":             `c.toml:2: channels.slack:C1.deny_tools has "flies/*" where`,
 		"[limits]\ndaily_cost = 5":                                    "c.toml:2: limits.daily_cost can't be negative, and needs model.price_in",
 		"[review]\nauto_apply = ['policy']":                           `c.toml:2: review.auto_apply has "policy" where`,
 		"catch_up = '2d'":                                             `c.toml:1: catch_up has to be a duration`,

@@ -87,7 +87,7 @@ func TestEveryKindOfRecordCanBeMadeThroughTheBinary(t *testing.T) {
 	fillUnfinished(tm)
 	tm.run("compact")
 	exported := tm.run("export")
-	for _, table := range strings.Fields(`audit cards cards.daily cards.digest channels channels.subjects conversations conversations.current
+	for table := range strings.FieldsSeq(`audit cards cards.daily cards.digest channels channels.subjects conversations conversations.current
 		conversations.entries conversations.erased conversations.files conversations.holders conversations.openings documents documents.categories documents.checks
 		documents.examples documents.files documents.learnings documents.names documents.passes documents.predecessors documents.ranking documents.revisions
 		documents.summaries documents.upstreams documents.usage decisions dream.fingerprints dream.verdicts gate inbox inbox.reactions inbox.receipts inbox.threads

@@ -134,7 +134,7 @@ func (s *simulation) plant() {
 	}
 	s.play(event{User: "admin", Text: "!mark fire-drill pinned"}, event{Text: "!learn house-rules: Number each invoice."},
 		event{ID: "n", Text: "!remember Quince: pays by card"}, event{Thread: "n", Text: "!remember Quince: pays by transfer"})
-	for _, word := range strings.Fields("alpha beta gamma delta epsilon zeta eta theta") {
+	for word := range strings.FieldsSeq("alpha beta gamma delta epsilon zeta eta theta") {
 		s.play(event{Text: "!learn dunning: Mind " + word + "."})
 	}
 }

@@ -1,0 +1,81 @@
+package agent
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+
+	"azubi/adapters/llm"
+	"azubi/adapters/mcp"
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/servers"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+// admit returns why a call can't run now. It takes the strictest light among the tool and the turn's skills.
+func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
+	if !call.tool.AllowedFor(p.from) {
+		return servers.ErrDenied
+	}
+	if err := call.tool.Arguments.Decode(call.Arguments, new(any)); err != nil {
+		return fmt.Errorf("the arguments don't fit: %w", err)
+	}
+	for _, earlier := range slices.Backward(p.run.Calls) {
+		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && earlier.Failure != mcp.ErrUnavailable.Error() {
+			return errRepeated
+		}
+		if earlier.Effects && !call.tool.Effects {
+			break // what it reads may have changed since
+		}
+	}
+	if call.tool.Effects && p.awaitsApproval() {
+		return errors.New(prompt.HeldBack)
+	}
+	if p.hadEffect(tx, call.Call) {
+		return errors.New(prompt.DoneBefore)
+	}
+	call.light = call.tool.Light
+	for _, use := range p.run.Skills {
+		skill, _ := a.Library.Header(tx, p.from.Actor.Audience, use.ID)
+		call.light = call.light.Stricter(skill.Risk)
+	}
+	if caller, _ := p.caller(); caller.Approval.Light.Stricter(call.light) != caller.Approval.Light.Stricter(skills.Green) {
+		if len(call.Arguments) > longestApproved {
+			return fmt.Errorf("a call that needs approval has to be shown in full, and can have %d bytes of arguments", longestApproved)
+		}
+		return errAwaiting
+	}
+	return nil
+}
+
+func (p *progress) awaitsApproval() bool {
+	return slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Failure == prompt.Awaiting })
+}
+
+// hadEffect reports whether a call was made already by a run that this one takes up: one
+// that waited for an approval, or ended without an answer. After a 👎, any call of the tool counts.
+func (p *progress) hadEffect(tx *storage.Tx, call llm.Call) bool {
+	for run, reconsidered := p.run, false; ; {
+		reconsidered = reconsidered || run.Reconsiders != 0
+		earlier, ok := runs.Get(tx, access.Audience{Operator: true}, cmp.Or(run.Reconsiders, run.Continues, run.Follows))
+		if !ok || run.Reconsiders+run.Continues == 0 && earlier.Failure == "" {
+			return false
+		}
+		if run = earlier; slices.ContainsFunc(run.Calls, func(made runs.ToolCall) bool {
+			return made.Tool == call.Tool && made.Effects && (reconsidered || sameJSON(made.Arguments, call.Arguments))
+		}) {
+			return true
+		}
+	}
+}
+
+func sameJSON(a, b string) bool {
+	var x, y any
+	return a == b || json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y)
+}
