@@ -47,7 +47,9 @@ func (s *session) settledKinds(ctx context.Context) (map[id.RoomID]adapters.Chan
 	for kinds = map[id.RoomID]adapters.ChannelKind{}; len(queue) > 0; queue = queue[1:] {
 		roomID, err := s.locate(ctx, queue[0].name)
 		if refused(err) {
-			s.Log.Warn("matrix: a configured room doesn't exist", "room", queue[0].name)
+			if _, told := s.missing.LoadOrStore(queue[0].name, true); !told {
+				s.Log.Warn("matrix: a configured room doesn't exist", "room", queue[0].name)
+			}
 			continue
 		} else if err != nil {
 			return nil, err

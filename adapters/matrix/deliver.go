@@ -105,7 +105,8 @@ func (s *session) deliverRoom(ctx context.Context, roomID id.RoomID, pending *ba
 func (s *session) incoming(ctx context.Context, in *room, pending *backlog) (adapters.Event, error) {
 	evt := pending.Events[0]
 	switch {
-	case s.ownMembership(evt) == event.MembershipJoin && !wasJoined(evt) && !in.space && in.first == in.id:
+	// Sync can show the bot's own room half made, and a greeting would get there before the encryption.
+	case s.ownMembership(evt) == event.MembershipJoin && !wasJoined(evt) && !in.space && !in.own && in.first == in.id:
 		return adapters.Event{Type: adapters.Joined, ID: evt.ID.String(), Sender: adapters.Person{ID: evt.Sender.String()}}, nil
 	case evt.Sender == s.client.UserID || evt.StateKey != nil || evt.Unsigned.RedactedBecause != nil,
 		listed(s.Bots, evt.Sender) && evt.Type.Type != event.EventRedaction.Type:

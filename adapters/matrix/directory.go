@@ -45,6 +45,7 @@ func (a *Adapter) DirectChannel(ctx context.Context, person string) (string, err
 	} else if err != nil {
 		return "", err
 	}
+	s.forget(created.RoomID) // sync may have shown it before the invitation, and then the person would get no key
 	return created.RoomID.String(), nil
 }
 

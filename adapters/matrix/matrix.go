@@ -67,6 +67,8 @@ type session struct {
 	keys keyring
 	// edits paces streaming. Synapse lets an account send ten events at once, and then one in five seconds.
 	edits *rate.Limiter
+	// missing has the configured rooms whose absence has been logged.
+	missing sync.Map
 
 	mu        sync.Mutex
 	rooms     map[id.RoomID]*room

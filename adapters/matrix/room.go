@@ -17,6 +17,8 @@ type room struct {
 	// kind is what the room's own state makes it.
 	kind      adapters.ChannelKind
 	outsiders bool
+	// own says that the bot made the room.
+	own bool
 	// names has the display name of everyone who is in the room or invited.
 	names map[id.UserID]string
 	// encryption is nil in a plain room.
@@ -56,6 +58,9 @@ func (s *session) room(ctx context.Context, roomID id.RoomID) (*room, error) {
 	}
 	if r.first, err = s.traceBack(ctx, roomID, creation.GetPredecessor().RoomID); err != nil {
 		return nil, err
+	}
+	if made := state[event.StateCreate][""]; made != nil {
+		r.own = made.Sender == s.client.UserID
 	}
 	if state[event.StateEncryption][""] != nil {
 		r.encryption = content(event.StateEncryption).AsEncryption()

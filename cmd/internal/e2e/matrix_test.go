@@ -305,4 +305,7 @@ func directChatAndRestore(t *testing.T, o *office, r *rooms) {
 	})
 	r.people[asker].enter(direct.String())
 	require.Contains(t, o.next(direct.String(), "").text, "no such notes")
+	o.say(direct.String(), post{user: asker, text: "!tickets"})
+	o.next(direct.String(), "")
+	require.Len(t, o.shown(direct.String()), 2, "a room of its own gets no greeting")
 }
