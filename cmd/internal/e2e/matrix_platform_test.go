@@ -44,6 +44,8 @@ type rooms struct {
 	since  string
 	events map[id.RoomID][]*mx.Event // the bot's, decrypted
 	typing map[id.RoomID][]id.UserID
+	// invitation is the room to which the bot has invited the asker.
+	invitation id.RoomID
 }
 
 func onMatrix(server *homeserver, encrypted bool) newPlatform {
@@ -208,6 +210,11 @@ func (r *rooms) take(ctx context.Context, batch *mautrix.RespSync) {
 	keys := r.people[asker].machine()
 	keys.ProcessSyncResponse(ctx, batch, r.since)
 	r.since = batch.NextBatch
+	for room, invited := range batch.Rooms.Invite {
+		if slices.ContainsFunc(invited.State.Events, func(evt *mx.Event) bool { return evt.Sender == r.user(theBot) }) {
+			r.invitation = room
+		}
+	}
 	for room, joined := range batch.Rooms.Join {
 		for _, evt := range joined.Ephemeral.Events {
 			if evt.Content.ParseRaw(mx.EphemeralEventTyping) == nil && evt.Type.Type == mx.EphemeralEventTyping.Type {

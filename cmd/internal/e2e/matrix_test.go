@@ -294,18 +294,11 @@ func directChatAndRestore(t *testing.T, o *office, r *rooms) {
 
 	o.bring(o.general, guest)
 	o.ask("!notes")
-	var direct id.RoomID
-	o.until(func() bool {
-		batch, err := r.people[asker].SyncRequest(t.Context(), 0, "", "", false, "")
-		require.NoError(t, err)
-		for direct = range batch.Rooms.Invite {
-			return true
-		}
-		return false
-	})
-	r.people[asker].enter(direct.String())
-	require.Contains(t, o.next(direct.String(), "").text, "no such notes")
-	o.say(direct.String(), post{user: asker, text: "!tickets"})
-	o.next(direct.String(), "")
-	require.Len(t, o.shown(direct.String()), 2, "a room of its own gets no greeting")
+	o.until(func() bool { return r.invitation != "" })
+	direct := r.invitation.String()
+	r.people[asker].enter(direct)
+	require.Contains(t, o.next(direct, "").text, "no such notes")
+	o.say(direct, post{user: asker, text: "!tickets"})
+	o.next(direct, "")
+	require.Len(t, o.shown(direct), 2, "a room of its own gets no greeting")
 }
