@@ -71,11 +71,7 @@ func (r *rooms) startRelay(address string) {
 	proxy := httputil.NewSingleHostReverseProxy(target)
 	proxy.ErrorLog = log.New(io.Discard, "", 0)
 	r.relay = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		if !strings.HasSuffix(request.URL.Path, "/sync") { // Dendrite's database doesn't get over a write that is cancelled
-			ctx, cancel := context.WithCancel(context.WithoutCancel(request.Context()))
-			defer cancel()
-			request = request.WithContext(ctx)
-		}
+		request = request.WithContext(r.t.Context()) // a cancelled query, even of a sync, can leave Dendrite's database locked
 		switch sending := strings.Contains(request.URL.Path, "/send/"); {
 		case sending && r.throttled.Swap(false):
 			http.Error(w, `{"errcode":"M_LIMIT_EXCEEDED","retry_after_ms":200}`, http.StatusTooManyRequests)
