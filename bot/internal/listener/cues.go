@@ -68,6 +68,13 @@ func mayBeTask(message string) bool {
 	return orders(message) && !fromNowOn(message) && len(strings.Fields(message)) > 10
 }
 
+// onlyAsks reports whether a message is one question, with no statement before it.
+func onlyAsks(message string) bool {
+	return loneQuestion.MatchString(strings.TrimSpace(message)) && !news(message)
+}
+
+var loneQuestion = regexp.MustCompile(`^([^.!:;\n]|[.:]\S)*\?$`)
+
 // weigh returns what to make of the model's appraisal of a message.
 func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 	lasting := fromNowOn(message) || always(message)
@@ -78,7 +85,7 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 		} else if news(message) {
 			k = fact
 		}
-	case k == rule && !lasting && !prescribes(message):
+	case k == rule && !lasting && (!prescribes(message) || onlyAsks(message)):
 		k = unsure
 	case k == taste && !myself(message), k == once && lasting && !thisTime(message):
 		k = unsure
@@ -90,6 +97,8 @@ func weigh(k kind, message string, followsReply, afterOutage bool) kind {
 	case jokes(message) && !fromNowOn(message) && k != rule, k == unsure && praises(message) && !lasting && !prescribes(message):
 		return none
 	case k == problem && !aboutMe(message) && (!followsReply || !complains(message)): // it is about the world
+		return none
+	case onlyAsks(message) && !lasting && (k == fact || k == taste || k == procedure || k == problem && !complains(message)):
 		return none
 	case k != rule && k != unsure && k != once:
 		return k
