@@ -1,6 +1,7 @@
 package dream
 
 import (
+	"cmp"
 	"context"
 	_ "embed"
 	"errors"
@@ -42,12 +43,13 @@ func fillOuts(tx *storage.Tx, s *survey) (found []candidate) {
 		c := citing(doc.Name, good)
 		c.marks, c.touches, c.benefit = append(c.marks, textMark(doc)), []string{doc.Name}, 2+math.Log2(float64(len(good)))
 		c.draft = func(ctx context.Context) (string, []skills.Edit, error) {
-			material := present("The procedure", doc) + quote(good[:min(len(good), 5)], func(r remark) string { return "Request: " + r.text + "\nAnswer: " + r.run.Reply + "\n" })
+			procedure, cases := present("The procedure", doc), good[:min(len(good), 5)]
+			material := procedure + quote(cases, answered)
 			draft, err := ask(ctx, s, "dream-fill-out", fillOutPrompt, material, nil, func(draft addition) error {
 				if strings.TrimSpace(draft.Addition) != "" && skills.GistOf(draft.Addition).Within(skills.GistOf(material)) < 0.3 {
 					return errors.New("most of that isn't in the answers; add nothing of your own")
 				}
-				return skills.Invented(draft.Addition, material)
+				return cmp.Or(skills.Invented(draft.Addition, material), general(draft.Addition, procedure, cases))
 			})
 			if strings.TrimSpace(draft.Addition) == "" || skills.GistOf(draft.Addition).Within(skills.GistOf(doc.Description+" "+doc.Body)) > restated {
 				return "", nil, err
@@ -57,6 +59,21 @@ func fillOuts(tx *storage.Tx, s *survey) (found []candidate) {
 		found = append(found, c)
 	}
 	return found
+}
+
+func answered(r remark) string { return "Request: " + r.text + "\nAnswer: " + r.run.Reply + "\n" }
+
+// general refuses an addition with many words that only one case has. Small models paste an answer, and then repeat it to everyone.
+func general(addition, procedure string, cases []remark) error {
+	const mostParticular = 0.2
+	gist := skills.GistOf(addition)
+	known := func(cases []remark) float64 { return gist.Within(skills.GistOf(procedure + quote(cases, answered))) }
+	for i := range cases {
+		if known(cases)-known(slices.Concat(cases[:i], cases[i+1:])) > mostParticular {
+			return errors.New("that is about a single case; write only what all of the answers have in common")
+		}
+	}
+	return nil
 }
 
 // used returns the skills that at least so many of the surveyed runs relied on.

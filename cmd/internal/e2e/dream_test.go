@@ -173,3 +173,22 @@ func TestAMergeThatDropsAWrittenRuleIsNotProposed(t *testing.T) {
 	require.Contains(t, tm.try("", "dream").stderr, "Never promise dates.")
 	require.Empty(t, tm.list("review", "list"))
 }
+
+func TestAThinSkillIsNotFilledOutWithOneOfItsAnswers(t *testing.T) {
+	for addition, proposals := range map[string]int{"A beech stool, handmade.": 0, "Close with the word handmade.": 1} {
+		t.Run(addition, func(t *testing.T) {
+			tm := newTeam(t)
+			tm.addSkill("catalogue", "Write a catalogue entry.", "Keep it short.")
+			tm.model.on(turn, says("It is handmade."))
+			tm.model.on("dream-fill-out", saysJSON(fields{"reason": "Thin.", "addition": addition}))
+			s := tm.chat()
+			for _, item := range []string{"beech stool", "steel rack", "round mirror"} {
+				s.ask("u1", "Write a catalogue entry for the "+item)
+			}
+			s.end()
+			tm.try("", "dream")
+			require.NotEmpty(t, tm.model.got("dream-fill-out"))
+			require.Len(t, tm.list("review", "list"), proposals)
+		})
+	}
+}
