@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -51,6 +52,8 @@ func (r *rig) play(ctx context.Context, s scenario, brief bool) (result, error) 
 	return played, errors.Join(t.end(), off.end())
 }
 
+var learningLine = regexp.MustCompile(`(?m)^- \d{4}-.*?, learning \w+: (.+)$`)
+
 // correct plays the first thread. Like a colleague, it says yes if it is asked about a lasting correction.
 func (t *team) correct(s scenario, played *result) {
 	lines := slices.Concat(t.say("first", "", s.Request), t.say("first", "m1", s.Message))
@@ -65,9 +68,9 @@ func (t *team) correct(s scenario, played *result) {
 	}
 	skills := t.rows("", "skills", "list")
 	played.Stored = len(skills) > 3+len(s.others) || slices.ContainsFunc(skills, func(skill row) bool { return skill.Revision > 1 })
-	for _, feedback := range t.rows("", "feedback", "list") {
-		if played.Stored && feedback.Kind == "correction" {
-			played.Learned = feedback.Text
+	for _, skill := range skills {
+		if logged := learningLine.FindSubmatch(t.run("", "skills", "show", skill.Name)); logged != nil {
+			played.Learned = string(logged[1])
 		}
 	}
 	for _, note := range t.rows("", "notes", "list") {
