@@ -39,7 +39,21 @@ func (a *Agent) Search(tx *storage.Tx, from origin.Origin, text string, material
 }
 
 func (a *Agent) search(tx *storage.Tx, audience access.Audience, text, recent string) Found {
-	return Found{recent: recent, change: a.Library.LastChange(tx), hits: a.Library.Recall(tx, audience, text, recent), done: true}
+	hits := a.Library.Search(tx, audience, skills.Query{Text: text, Context: recent})
+	if len(hits) > 0 && !hits[0].Recalled {
+		hits[0].Recalled = a.nearMiss(tx, audience, hits[0])
+	}
+	hits = slices.DeleteFunc(hits, func(hit skills.Hit) bool { return !hit.Recalled })
+	return Found{recent: recent, change: a.Library.LastChange(tx), hits: hits, done: true}
+}
+
+// nearMiss gives a corrected skill the benefit of the doubt, where the model has no tool to fetch it.
+func (a *Agent) nearMiss(tx *storage.Tx, audience access.Audience, best skills.Hit) bool {
+	if !a.NoBuiltInTools || best.Score < skills.Threshold/2 {
+		return false
+	}
+	doc, _ := a.Library.Get(tx, audience, best.ID)
+	return len(doc.Learnings) > 0
 }
 
 // recall records the skills that match in the run, and returns them.
