@@ -65,10 +65,14 @@ func install(b *testing.B, stored size) *installation {
 
 // addNotes makes passages of twenty words into notes, fifty on each customer.
 func addNotes(b *testing.B, db *storage.DB, source []skill, count int) {
+	var bodies [][]string
+	for _, s := range source[:min(len(source), count)] {
+		bodies = append(bodies, strings.Fields(skills.Redact(s.body)))
+	}
 	for first := 0; first < count; first += 500 {
 		change := skills.Change{Scope: access.Team, Author: admin.ID}
 		for i := first; i < first+500; i++ {
-			words := strings.Fields(skills.Redact(source[i%len(source)].body))
+			words := bodies[i%len(bodies)]
 			start := min(i/len(source)*20, max(0, len(words)-20))
 			text := skills.Redact(fmt.Sprint("Item ", i, ": ", strings.Join(words[start:min(len(words), start+20)], " ")))
 			change.Edits = append(change.Edits, skills.NewNote(text, skills.About{Topic: skills.Fact, Subjects: []string{fmt.Sprint("Customer", i/50)}}))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/blevesearch/snowballstem"
 	"github.com/blevesearch/snowballstem/english"
@@ -41,27 +42,37 @@ var umlauts = strings.NewReplacer("ae", "a", "oe", "o", "ue", "u", "ß", "ss")
 // words yields the words of text in lower case, without accents and stop words.
 func words(text string) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		var word []rune
+		for word := range spellings(text) {
+			if !stopWords[string(word)] && !yield(string(word)) {
+				return
+			}
+		}
+	}
+}
+
+// spellings yields stop words too, and each word only until the next one.
+func spellings(text string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		var word []byte
 		flush := func() bool {
-			spelled := string(word)
-			skip := len(word) == 0 || len(word) > longestWord || stopWords[spelled]
+			spelled := word
 			word = word[:0]
-			return skip || yield(spelled)
+			return len(spelled) == 0 || len(spelled) > longestWord && utf8.RuneCount(spelled) > longestWord || yield(spelled)
 		}
 		var previous rune
 		for _, r := range norm.NFKD.String(text) {
 			switch {
 			case 'a' <= r && r <= 'z':
-				word = append(word, r)
+				word = append(word, byte(r))
 			case r > unicode.MaxASCII && unicode.Is(unicode.Mn, r):
 				continue
 			case unspaced(r):
 				// These scripts mark no word ends, so each pair of characters counts as a word.
-				if !flush() || !yield(string(r)) || unspaced(previous) && !yield(string([]rune{previous, r})) {
+				if !flush() || !yield([]byte(string(r))) || unspaced(previous) && !yield([]byte(string([]rune{previous, r}))) {
 					return
 				}
-			case unicode.IsLetter(r) || unicode.IsDigit(r) || unicode.IsMark(r):
-				word = append(word, unicode.ToLower(r))
+			case unicode.IsLetter(r) || unicode.IsDigit(r) || r > unicode.MaxASCII && unicode.IsMark(r):
+				word = utf8.AppendRune(word, unicode.ToLower(r))
 			case !flush():
 				return
 			}

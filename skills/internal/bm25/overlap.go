@@ -1,6 +1,7 @@
 package bm25
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 	"unicode"
@@ -11,28 +12,29 @@ import (
 // Overlap scores a few texts against a query without an index: each word that
 // they share counts by how few of the texts have it.
 func Overlap(query string, texts []string) []float32 {
-	having := map[term]map[int]bool{}
-	wanted := queryTerms(Query{Context: query})
+	wanted, having := queryTerms(Query{Context: query}), map[term][]int{}
 	for _, t := range wanted {
-		having[t.term] = map[int]bool{}
+		having[t.term] = nil
 	}
 	// Stemming is slow, and words with one stem begin alike.
-	onsets := map[string]bool{}
+	onsets := map[onset]bool{}
 	for word := range words(query) {
-		onsets[onset(word)] = true
+		onsets[onsetOf([]byte(word))] = true
 	}
-	stems := map[string][]term{}
+	shared := map[string][]term{}
 	for i, text := range texts {
-		for word := range words(text) {
-			if !onsets[onset(word)] {
+		for word := range spellings(text) {
+			if !onsets[onsetOf(word)] || stopWords[string(word)] {
 				continue
 			}
-			if stems[word] == nil {
-				stems[word] = stemsOf(word)
+			stems, known := shared[string(word)]
+			if !known {
+				stems = slices.DeleteFunc(stemsOf(string(word)), func(t term) bool { _, asked := having[t]; return !asked })
+				shared[string(word)] = stems
 			}
-			for _, t := range stems[word] {
-				if having[t] != nil {
-					having[t][i] = true
+			for _, t := range stems {
+				if found := having[t]; len(found) == 0 || found[len(found)-1] != i {
+					having[t] = append(found, i)
 				}
 			}
 		}
@@ -40,19 +42,30 @@ func Overlap(query string, texts []string) []float32 {
 	scores := make([]float32, len(texts))
 	for _, t := range wanted {
 		found := having[t.term]
-		for i := range found {
+		for _, i := range found {
 			scores[i] += rarity(len(found), len(texts))
 		}
 	}
 	return scores
 }
 
-func onset(word string) string {
-	start := word[:min(len(word), 6)]
-	if strings.ContainsAny(start[:min(len(start), 4)], "eß") {
-		start = umlauts.Replace(start)
+// An onset is a word's first three bytes, with its umlauts spelled one way.
+type onset uint32
+
+func onsetOf(word []byte) (start onset) {
+	for i := 0; i < len(word) && start < 1<<16; i++ {
+		switch {
+		case word[i] == 'e' && i > 0 && strings.IndexByte("aou", word[i-1]) >= 0:
+		case bytes.HasPrefix(word[i:], []byte("ß")):
+			if start = start<<8 | 's'; start < 1<<16 {
+				start = start<<8 | 's'
+			}
+			i++
+		default:
+			start = start<<8 | onset(word[i])
+		}
 	}
-	return start[:min(len(start), 3)]
+	return start
 }
 
 func stemsOf(word string) (stems []term) {

@@ -52,14 +52,21 @@ func lineStart(body string, offset int) int {
 	return strings.LastIndexByte(body[:min(max(offset, 0), len(body))], '\n') + 1
 }
 
-// title is a heading's words in lower case, without emoji, numbers and
-// punctuation. It is empty for any other block.
+// title is empty for a block that is no heading.
 func (b block) title(body string) string {
 	if b.node.Kind() != ast.KindHeading {
 		return ""
 	}
-	heading := strings.ToLower(string(b.node.Lines().Value([]byte(body))))
-	return strings.Join(strings.FieldsFunc(heading, func(r rune) bool { return !unicode.IsLetter(r) }), " ")
+	var heading strings.Builder
+	for _, line := range b.node.Lines().Sliced(0, b.node.Lines().Len()) {
+		heading.WriteString(body[line.Start:line.Stop])
+	}
+	return Title(heading.String())
+}
+
+// Title is a heading's words in lower case, without emoji, numbers and punctuation.
+func Title(heading string) string {
+	return strings.Join(strings.FieldsFunc(strings.ToLower(heading), func(r rune) bool { return !unicode.IsLetter(r) }), " ")
 }
 
 // Sections cuts a body before each heading. The pieces add up to the body.
