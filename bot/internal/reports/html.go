@@ -4,7 +4,7 @@ import (
 	"cmp"
 	_ "embed"
 	"fmt"
-	"html/template"
+	"html"
 	"io"
 	"math"
 	"slices"
@@ -21,19 +21,23 @@ import (
 //go:embed page.html
 var page string
 
+const key = `<p class="key"><span style="color: #0b62c4">● %s</span> <span style="color: #c2410c">● %s</span></p>`
+
 // HTML is the report as one page that loads and runs nothing.
 func (r Report) HTML(l wording.Language) (string, error) {
 	// People's words are escaped in the Markdown, and goldmark passes on no HTML.
-	var details, drawn, out strings.Builder
+	var details, drawn strings.Builder
 	markdown := goldmark.New(goldmark.WithExtensions(extension.NewTable(extension.WithTableCellAlignMethod(extension.TableCellAlignNone))))
 	if err := cmp.Or(markdown.Convert([]byte(r.details(l)), &details), r.draw(&drawn)); err != nil {
 		return "", err
 	}
-	err := template.Must(template.New("").Parse(page)).Execute(&out, map[string]any{
-		"Language": l, "Title": strings.Trim(l.Say(wording.ReportTitle, r.Date), "*"), "Corrected": l.Say(wording.ReportCorrected), "Disliked": l.Say(wording.ReportDisliked),
-		"Chart": template.HTML(drawn.String()), "Details": template.HTML(details.String()),
-	})
-	return out.String(), err
+	// A template package would have the linker keep every method of every library, which costs megabytes of memory.
+	text, figure := html.EscapeString, ""
+	if drawn.Len() > 0 {
+		figure = drawn.String() + fmt.Sprintf(key, text(l.Say(wording.ReportCorrected)), text(l.Say(wording.ReportDisliked)))
+	}
+	title := text(strings.Trim(l.Say(wording.ReportTitle, r.Date), "*"))
+	return strings.NewReplacer("{language}", text(string(l)), "{title}", title, "{chart}", figure, "{details}", details.String()).Replace(page), nil
 }
 
 // draw writes an SVG with only dates and numbers in it.

@@ -104,7 +104,7 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-// BenchmarkHeap reports the garbage collector's goal, which is twice the live heap, after each fifth of 100,000 turns.
+// BenchmarkHeap reports the garbage collector's goal, which is three times the live heap, after each fifth of 100,000 turns.
 func BenchmarkHeap(b *testing.B) {
 	in := install(b, size{skills: 1000})
 	require.NoError(b, os.WriteFile(filepath.Join(in.folder, "config.toml"), []byte(config("info")+"[monitoring]\nlisten = '0'\n"), 0o600))
