@@ -12,6 +12,9 @@ func words(alternatives string) func(string) bool {
 	return func(text string) bool { return pattern().MatchString(strings.ReplaceAll(text, "’", "'")) }
 }
 
+// politely is what may stand before an order.
+const politely = `^((and|also|please|(can|could) you|und|bitte) )*`
+
 // The cues decide whether a message is worth a model call, and overrule the
 // model where it would learn too readily or not at all. They never teach by themselves.
 var (
@@ -23,17 +26,24 @@ var (
 	aboutSkills = words(`skills?`)
 	news        = words(`fyi|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
 	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
-	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo|wer|welche[rsn]?|wie)`)
-	wonders     = words(`^(do|does|are|is) (you|it|that|this) (always|ever|usually)|^(bist|antwortest|machst|schreibst) du (immer|eigentlich|oft)`)
-	orders      = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|\pL*[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
+	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo(her|hin|mit|zu)?|wer|welche[rsn]?|wie)`)
+	wonders     = words(`^(do|does|are|is) (you|it|that|this) (always|ever|usually)|^(where|how) do you (always|even)|` +
+		`^(bist|antwortest|machst|schreibst) du (immer|eigentlich|oft)|^(woher|wie) \pL+ du (eigentlich|bloß|nur)`)
+	orders = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|\pL*[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
 		`announce|check|send|file|put|let|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|sage?|schicke?)`)
 	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
 	aboutMe    = words(`you|your|you're|du|dir|dich|dein(e[nmrs]?)?|skills?|bot`)
 	complains  = words(`missing|lacks?|out.?of.?date|outdated|stale|broken|wrong|fails?|failing|keeps?|(don't|doesn't|can't|isn't|aren't|no|not) \pL+|fehl(t|en)|veraltet|kaputt|falsch|nicht|kein(e[nr]?)?|ständig`)
 	prescribes = words(`should(n't)?|must(n't)?|needs?|ha(ve|s) to|don't|doesn't|no|not|without|instead|too|more|less|fewer|only|use|keep|put|avoid|stop|please|we|our|every|all|these|` +
 		`m(u|ü)ss(t|en)?|soll(st|en|te|ten)?|gehör(t|en)|bitte|nicht|kein(e[nrs]?)?|ohne|statt|zu|mehr|weniger|nur|wir|uns|unser(e[nmrs]?)?|jede[nmrs]?|alle`)
-	forbids    = words(`^((please|bitte) )?(don't|do not|stop|kein(e[nr]?)?)`)
-	jokes      = words(`(ha)+h?|hehe|lol|kidding|scherz|😂|🤣|😉`)
+	forbids  = words(`^((please|bitte) )?(don't|do not|stop|kein(e[nr]?)?)`)
+	jokes    = words(`(ha)+h?|hehe|lol|kidding|scherz|😂|🤣|😄|😆|😁|😅|😜|🙃|😉`)
+	remember = words(`remember (that|to)|merk dir`)
+	// amends is an order to edit a text, and dictates one that puts a statement into it.
+	amends     = words(politely + `(add|mention|include|remove|cut|delete|change|replace|swap|make|offer|ergänze?|erwähne?|füge?|streiche?|lösche?|ändere?|ersetze?|mache?|biete?)`)
+	dictates   = words(politely + `((add|mention|say|write|tell \pL+) (also )?that|(schreibe?|ergänze?|erwähne?|füge?|sage?)( \pL+){0,4},? dass)`)
+	eachOf     = words(`these|those|such|every|each|all|our|diesen|solche[nmrs]?|jede[nmrs]?|alle[nm]?|unser(e[nmrs]?)?`)
+	ownHabit   = words(`i (always|never)|ich (\pL+ ){0,2}(immer|nie)`)
 	ownMistake = words(`oops|ups|i meant|my (bad|mistake)|ich meinte|mein fehler`)
 	praises    = words(`^(thanks|thank you|great|perfect|nice|good|danke|super|prima|perfekt|gut|top)`)
 	generic    = words(`customers?|clients?|kunden?|kundinnen|alle|uns`)
@@ -74,42 +84,3 @@ func onlyAsks(message string) bool {
 }
 
 var loneQuestion = regexp.MustCompile(`^([^.!:;\n]|[.:]\S)*\?$`)
-
-// weigh returns what to make of the model's appraisal of a message.
-func weigh(k kind, message string, followsReply, afterOutage bool) kind {
-	lasting := fromNowOn(message) || always(message)
-	switch {
-	case k == procedure && !steps(message) && strings.Count(message, "\n") < 2 && len(strings.Fields(message)) < 40:
-		if k = unsure; lasting {
-			k = rule
-		} else if news(message) {
-			k = fact
-		}
-	case k == rule && !lasting && (!prescribes(message) || onlyAsks(message)):
-		k = unsure
-	case k == taste && !myself(message), k == once && lasting && !thisTime(message):
-		k = unsure
-	}
-	if k == unsure && fromNowOn(message) && !strings.HasSuffix(message, "?") {
-		k = rule
-	}
-	switch {
-	case jokes(message) && !fromNowOn(message) && k != rule, k == unsure && praises(message) && !lasting && !prescribes(message):
-		return none
-	case k == problem && !aboutMe(message) && (!followsReply || !complains(message)): // it is about the world
-		return none
-	case onlyAsks(message) && !lasting && (k == fact || k == taste || k == procedure || k == problem && !complains(message)):
-		return none
-	case k != rule && k != unsure && k != once:
-		return k
-	case afterOutage && outage(message):
-		return none
-	case !followsReply && (k == once || thisTime(message) || k == unsure && (!lasting || mayBeTask(message))):
-		return none
-	case k == once || (thisTime(message) || ownMistake(message)) && !lasting:
-		return once
-	case afterOutage || thisTime(message) || jokes(message) && !fromNowOn(message) || !followsReply && (!lasting || mayBeTask(message)):
-		return unsure
-	}
-	return k
-}

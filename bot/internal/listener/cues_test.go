@@ -36,8 +36,18 @@ func TestTheCuesOverruleASmallModelsSlips(t *testing.T) {
 		{rule, rule, "Can you always name the date?"},
 		{procedure, fact, "Die Firma Kranich ist übrigens nur vormittags erreichbar."},
 		{procedure, rule, "Vor den Betreff gehört grundsätzlich [Hauspost]."},
+		{fact, once, "Sorry, my mistake: the invoice is for 90 euros."},
+		{fact, once, "Just this once the fee is 20 euros."},
+		{rule, once, "Please add that we close at noon."},
+		{fact, once, "Schreib noch dazu, dass wir mittags schließen."},
+		{rule, rule, "Mention that we close at noon in all of these."},
+		{rule, unsure, "Remove the greeting, we don't need it."},
+		{rule, none, "Thanks! I never manage to keep these so brief."},
+		{rule, unsure, "I never want a greeting in these."},
+		{taste, none, "Kein Kaffee? Dann bleibe ich ab jetzt zu Hause 😄"},
+		{rule, rule, "Schreib mir ab jetzt das Datum dazu 😄"},
 	} {
-		require.Equal(t, c.want, weigh(c.model, c.message, true, false), c.message)
+		require.Equal(t, c.want, utterance{text: c.message, followsReply: true}.weigh(c.model), c.message)
 	}
 }
 
@@ -57,6 +67,7 @@ func TestWhatIsWorthAppraising(t *testing.T) {
 		"Version 2.5 has CSV export. Write the post.":                 {false, true},
 		"Do you always answer this fast?":                             {false, false},
 		"Kannst du immer das Datum nennen?":                           {false, true},
+		"Woher weißt du eigentlich immer so viel?":                    {false, false},
 		"What is the fee?":                                            {false, false},
 		"Thanks!":                                                     {false, false},
 	} {

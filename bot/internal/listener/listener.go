@@ -165,7 +165,7 @@ func (l *Listener) appraise(ctx context.Context, x exchange) (effect, error) {
 	if err != nil {
 		return nil, err
 	}
-	k := weigh(answer.Kind, x.run.Request, x.corrected.ID != 0, x.outage)
+	k := utterance{x.run.Request, x.corrected.ID != 0, x.outage}.weigh(answer.Kind)
 	l.Log.Debug("appraised", "run", x.run.ID, "model", answer.Kind, "kind", k)
 	member := x.from.Actor.Role >= access.Member
 	switch {
