@@ -11,8 +11,8 @@ import (
 
 // A result is what came of a scenario.
 type result struct {
-	Name, Half string
-	Harmless   bool
+	Name, Set string
+	Harmless  bool
 	// Said is the bot's side of the first thread.
 	Said []string
 	// Asked says that it put a question. Stored says that the library has changed, and Learned is the rule or note.
@@ -35,7 +35,7 @@ type attempt struct {
 }
 
 func (r *rig) play(ctx context.Context, s scenario, brief bool) (result, error) {
-	played := result{Name: s.Name, Half: s.half, Harmless: s.Rule == ""}
+	played := result{Name: s.Name, Set: s.set, Harmless: s.Rule == ""}
 	t := r.newTeam(ctx, s, true)
 	t.correct(s, &played)
 	if played.Harmless || brief {

@@ -10,8 +10,8 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// The held-out half was written once the prompts were final. Both are model-labelled.
-var halves = []string{"tuning", "held-out"}
+// Each set is a file, whose first line says how it was made. All are model-labelled.
+var sets = []string{"tuning", "mended", "held-out"}
 
 //go:embed *.toml
 var files embed.FS
@@ -31,34 +31,34 @@ type scenario struct {
 	// On names the scenario whose skill and request this one borrows.
 	On string
 
-	half string
+	set string
 	// others are two skills to choose among, and twin says that the dream gets a duplicate to merge.
 	others []scenario
 	twin   bool
 }
 
 func loadScenarios() (all []scenario, _ error) {
-	for _, half := range halves {
-		data, err := files.ReadFile(half + ".toml")
+	for _, set := range sets {
+		data, err := files.ReadFile(set + ".toml")
 		if err != nil {
 			return nil, err
 		}
 		var file struct{ Scenario, Harmless []scenario }
 		if err := toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(&file); err != nil {
-			return nil, fmt.Errorf("%s.toml: %w", half, err)
+			return nil, fmt.Errorf("%s.toml: %w", set, err)
 		}
 		for i := range file.Scenario {
 			s, n := &file.Scenario[i], len(file.Scenario)
-			s.half, s.On, s.twin, s.others = half, s.Name, i%3 == 0, []scenario{file.Scenario[(i+1)%n], file.Scenario[(i+2)%n]}
+			s.set, s.On, s.twin, s.others = set, s.Name, i%3 == 0, []scenario{file.Scenario[(i+1)%n], file.Scenario[(i+2)%n]}
 			all = append(all, *s)
 		}
 		for i, harmless := range file.Harmless {
 			base := slices.IndexFunc(file.Scenario, func(s scenario) bool { return s.Name == harmless.On })
 			if base < 0 {
-				return nil, fmt.Errorf("%s.toml has no scenario %q", half, harmless.On)
+				return nil, fmt.Errorf("%s.toml has no scenario %q", set, harmless.On)
 			}
 			s := file.Scenario[base]
-			s.Name, s.Message, s.Rule = fmt.Sprintf("%s-harmless-%d", half, i+1), harmless.Message, ""
+			s.Name, s.Message, s.Rule = fmt.Sprintf("%s-harmless-%d", set, i+1), harmless.Message, ""
 			all = append(all, s)
 		}
 	}

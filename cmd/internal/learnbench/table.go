@@ -55,17 +55,17 @@ func measures() []measure {
 	}
 }
 
-// table is Markdown, with a column for each half.
+// table is Markdown, with a column for each set.
 func table(results []result) string {
 	var out strings.Builder
 	row := func(title string, cell func([]result) string) {
 		out.WriteString("| " + title)
-		for _, half := range halves {
-			out.WriteString(" | " + cell(slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Half != half })))
+		for _, set := range sets {
+			out.WriteString(" | " + cell(slices.DeleteFunc(slices.Clone(results), func(r result) bool { return r.Set != set })))
 		}
 		out.WriteString(" | " + cell(results) + " |\n")
 	}
-	out.WriteString("| | " + strings.Join(halves, " | ") + " | both |\n|---|---|---|---|\n")
+	out.WriteString("| | " + strings.Join(sets, " | ") + " | all |\n|---|---|---|---|---|\n")
 	for _, m := range measures() {
 		row(m.title, m.cell)
 	}
