@@ -11,6 +11,7 @@ import (
 const serverProgram = "llama-server"
 
 // findProgram takes llama.cpp from PATH or the cache, or else finds an installer.
+// Conda comes last, since its build for x86 does without AVX and is slow.
 func (c Config) findProgram() (step, error) {
 	prefix := filepath.Join(c.Cache, "llama.cpp")
 	cached := filepath.Join(prefix, "bin", serverProgram)
@@ -19,15 +20,15 @@ func (c Config) findProgram() (step, error) {
 			return present(path), nil
 		}
 	}
+	if _, err := exec.LookPath("brew"); err == nil {
+		return c.installWith(serverProgram, "brew", "install", "llama.cpp"), nil
+	}
 	for _, conda := range []string{"micromamba", "mamba", "conda"} {
 		if _, err := exec.LookPath(conda); err == nil {
 			return c.installWith(cached, conda, "create", "--yes", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", "llama.cpp"), nil
 		}
 	}
-	if _, err := exec.LookPath("brew"); err == nil {
-		return c.installWith(serverProgram, "brew", "install", "llama.cpp"), nil
-	}
-	return nil, errors.New("llama-server isn't on PATH, and neither is micromamba, mamba, conda or brew to install it")
+	return nil, errors.New("llama-server isn't on PATH, and neither is brew, micromamba, mamba or conda to install it")
 }
 
 func (c Config) installWith(result, installer string, args ...string) step {
