@@ -57,8 +57,9 @@ func (x exchange) present() string {
 
 // ownWords refuses a text that the person hasn't said, more or less.
 func (x exchange) ownWords(text string) error {
-	gist := skills.GistOf(text)
-	if gist.Within(skills.GistOf(x.run.Request)) < 0.3 || gist.Within(skills.GistOf(x.run.Request+" "+x.request)) < 0.5 {
+	gist, message, request := skills.GistOf(text), skills.GistOf(x.run.Request), skills.GistOf(x.request)
+	onlyTheRequest := gist.Within(request) == 1 && gist.Like(request) > max(0.8, gist.Like(message))
+	if onlyTheRequest || gist.Within(message) < 0.3 || gist.Within(skills.GistOf(x.run.Request+" "+x.request)) < 0.5 {
 		return errors.New("use the words and the language of the new message")
 	}
 	return skills.Invented(text, x.run.Request+" "+x.request)
