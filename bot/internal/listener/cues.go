@@ -21,6 +21,7 @@ var (
 	fromNowOn   = words(`from now on|in (the )?future|going forward|next time|remember (that|to)|as a rule|künftig|zukünftig|in zukunft|ab (jetzt|sofort)|nächstes mal|merk dir`)
 	always      = words(`always|never|every time|whenever|immer|nie|niemals|stets|grundsätzlich|generell|jedes mal`)
 	thisTime    = words(`this (time|once)|(just|only) (for )?(this|here|today|now)|for (now|this one)|diesmal|dieses (eine )?mal|nur (hier|heute|jetzt|für diese[nsm]?)|ausnahmsweise`)
+	thisOne     = words(`th(is|at) one|das hier|diese[ns]? (hier|eine)`)
 	myself      = words(`i|i'm|i'd|me|my|personally|ich|mir|mich|mein|meine[nmr]?|persönlich`)
 	outage      = words(`time[ds]?.?outs?|outages?|unreachable|offline|unavailable|(is|was) down|overloaded|ausfall|zeitüberschreitung|nicht erreichbar|überlastet`)
 	aboutSkills = words(`skills?`)

@@ -46,6 +46,12 @@ func TestTheCuesOverruleASmallModelsSlips(t *testing.T) {
 		{rule, unsure, "I never want a greeting in these."},
 		{taste, none, "Kein Kaffee? Dann bleibe ich ab jetzt zu Hause 😄"},
 		{rule, rule, "Schreib mir ab jetzt das Datum dazu 😄"},
+		{taste, once, "I'd like this one in French too. We have guests."},
+		{taste, once, "Gib mir diesmal eine Tabelle."},
+		{taste, taste, "I always prefer a table, as in this one."},
+		{unsure, none, "Do I have to send it myself?"},
+		{rule, none, "Muss ich das noch selbst abschicken?"},
+		{unsure, unsure, "Could you spare me the greeting?"},
 	} {
 		require.Equal(t, c.want, utterance{text: c.message, followsReply: true}.weigh(c.model), c.message)
 	}
@@ -72,6 +78,18 @@ func TestWhatIsWorthAppraising(t *testing.T) {
 		"Thanks!":                                                     {false, false},
 	} {
 		require.Equal(t, want, [2]bool{Worth(message, false), Worth(message, true)}, message)
+	}
+}
+
+func TestWhatANoteIsAbout(t *testing.T) {
+	for _, c := range [][3]string{ // the message, the model's word, the subject
+		{"Litware Foods needs our vendor number.", "Offer 31", "Litware Foods"},
+		{"They need our vendor number.", "Litware Foods", "Litware Foods"},
+		{"Offer 31 to Litware Foods has lapsed.", "Offer 31", "Offer 31"},
+		{"The fee is 40 euros.", "Price list", ""},
+	} {
+		x := exchange{run: runs.Run{Request: c[0]}, request: "Send offer 31 to Litware Foods"}
+		require.Equal(t, c[2], x.subject(c[1]), c[0])
 	}
 }
 

@@ -79,6 +79,26 @@ func (x exchange) customer(named string, skill skills.Document) string {
 	return ""
 }
 
+// fullName matches capitalised words in a row, inside a sentence.
+var fullName = regexp.MustCompile(`[\p{Ll}\d,] (\p{Lu}[\pL&-]+(?: \p{Lu}[\pL&-]+)+)`)
+
+// subject returns what a note is about. A name that the message repeats beats one that the model took from the request alone.
+func (x exchange) subject(named string) string {
+	gist := skills.GistOf(named)
+	if gist.Within(skills.GistOf(x.run.Request)) == 1 {
+		return named
+	}
+	if gist.Within(skills.GistOf(x.run.Request+" "+x.request)) < 1 {
+		return ""
+	}
+	for _, found := range fullName.FindAllStringSubmatch(x.request, -1) {
+		if strings.Contains(x.run.Request, found[1]) {
+			return found[1]
+		}
+	}
+	return named
+}
+
 var title = regexp.MustCompile(`(?i)^(the |die |der |das )?(firma|kunden?|projekt|project|client|customer|herrn?|frau) `)
 
 // untitled is a subject's name as people will use it again: Kern for „Firma Kern“.

@@ -36,8 +36,8 @@ func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect,
 		return nil, err
 	}
 	about := skills.About{Topic: written.Topic}
-	if !personal && skills.GistOf(written.Subject).Within(skills.GistOf(x.run.Request+" "+x.request)) == 1 {
-		about.Subjects = []string{wording.Clip(untitled(written.Subject), 80)}
+	if subject := x.subject(written.Subject); !personal && subject != "" {
+		about.Subjects = []string{wording.Clip(untitled(subject), 80)}
 	} else if !personal && about.Topic == skills.Preference {
 		about.Topic = skills.Fact // without a subject it would be the speaker's
 	}

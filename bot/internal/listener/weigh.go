@@ -35,7 +35,8 @@ func (u utterance) resort(k kind) kind {
 			k = fact
 		}
 	case (k == rule || k == unsure || k == fact) && !lasting && dictates(text) && !eachOf(text),
-		k == fact && !lasting && !news(text) && (ownMistake(text) || thisTime(text)):
+		k == fact && !lasting && !news(text) && (ownMistake(text) || thisTime(text)),
+		k == taste && !lasting && !always(text) && (thisTime(text) || thisOne(text)):
 		k = once
 	case k == rule && !lasting && (!prescribes(text) || onlyAsks(text) || ownHabit(text) || amends(text) && !eachOf(text)),
 		k == taste && !myself(text),
@@ -55,7 +56,7 @@ func (u utterance) teachesNothing(k kind) bool {
 	return jokes(text) && (k != rule && !fromNowOn(text) || aboutTheWriter) ||
 		k == unsure && praises(text) && !lasting && (!prescribes(text) || ownHabit(text)) ||
 		k == problem && !aboutMe(text) && (!u.followsReply || !complains(text)) ||
-		onlyAsks(text) && !lasting && (k == fact || k == taste || k == procedure || k == problem && !complains(text))
+		onlyAsks(text) && !lasting && (k == fact || k == taste || k == procedure || k == problem && !complains(text) || k == unsure && aboutTheWriter)
 }
 
 // reach decides whether a correction is for good, for this reply, or a matter to ask about.
