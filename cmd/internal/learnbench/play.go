@@ -114,8 +114,7 @@ func (t *team) dream(s scenario, played *result) {
 	}
 	t.run("", "dream")
 	for _, proposal := range t.rows("", "review", "list") {
-		if slices.ContainsFunc(t.rows("", "review", "list"), func(open row) bool { return open.ID == proposal.ID }) {
-			t.run("", "review", "approve", proposal.ID)
+		if t.approve(proposal.ID) {
 			played.Changed = true
 		}
 	}
@@ -129,4 +128,20 @@ func (t *team) dream(s scenario, played *result) {
 		}
 	}
 	played.Survived = played.Learned != "" && strings.Contains(string(known), played.Learned)
+}
+
+// approve reports whether a proposal took effect. One that an earlier approval has overtaken is withdrawn, which is no fault.
+func (t *team) approve(id string) bool {
+	open := func() bool {
+		return slices.ContainsFunc(t.rows("", "review", "list"), func(proposal row) bool { return proposal.ID == id })
+	}
+	if !open() {
+		return false
+	}
+	t.run("", "review", "approve", id)
+	refusal := t.err
+	if t.err = nil; refusal != nil && open() {
+		t.err = refusal
+	}
+	return refusal == nil
 }
