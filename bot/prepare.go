@@ -71,7 +71,7 @@ func (b *Bot) gather(ctx context.Context, from origin.Origin, message adapters.E
 		p.skillFiles = files
 	} else if err == nil {
 		p.Material = b.gatherer.Gather(ctx, adapter, from, message, files)
-		p.found, err = storage.Read(b.db, func(tx *storage.Tx) agent.Found { return b.agent.Search(tx, from, message.Text, p.Entries) })
+		p.found, err = b.agent.Search(ctx, from, message.Text, p.Entries)
 	}
 	return p, errors.Join(err, b.agent.Servers.Refresh(ctx))
 }

@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"context"
 	"slices"
 	"strings"
 
@@ -21,39 +22,37 @@ type Found struct {
 	hits      []skills.Hit
 	presented []presented
 	done      bool
+	// chosen is the model's pick, where there were no hits.
+	chosen skills.ID
 }
 
 // Search recalls ahead of a message's turn, in a snapshot, so that other writers needn't wait for it.
-func (a *Agent) Search(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry) Found {
-	c, ok := conversation.Ongoing(tx, from.Place)
-	if !ok {
-		c = &conversation.Conversation{}
+func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, material []conversation.Entry) (Found, error) {
+	var offered []skills.Header
+	found, err := storage.Read(a.DB, func(tx *storage.Tx) Found {
+		c, ok := conversation.Ongoing(tx, from.Place)
+		if !ok {
+			c = &conversation.Conversation{}
+		}
+		found := a.search(tx, from.Actor.Audience, text, recentText(slices.Concat(c.Entries, material)))
+		var wanted []skills.ID
+		for _, hit := range found.hits {
+			wanted = append(wanted, hit.ID)
+		}
+		if len(wanted) == 0 {
+			offered = a.shortlist(tx, from.Actor.Audience, c, text, found.recent)
+		}
+		found.presented = a.present(tx, from.Actor.Audience, c, wanted, text, nil)
+		return found
+	})
+	if len(offered) > 0 {
+		found.chosen = a.pick(ctx, from, text, offered)
 	}
-	found := a.search(tx, from.Actor.Audience, text, recentText(slices.Concat(c.Entries, material)))
-	var wanted []skills.ID
-	for _, hit := range found.hits {
-		wanted = append(wanted, hit.ID)
-	}
-	found.presented = a.present(tx, from.Actor.Audience, c, wanted, text, nil)
-	return found
+	return found, err
 }
 
 func (a *Agent) search(tx *storage.Tx, audience access.Audience, text, recent string) Found {
-	hits := a.Library.Search(tx, audience, skills.Query{Text: text, Context: recent})
-	if len(hits) > 0 && !hits[0].Recalled {
-		hits[0].Recalled = a.nearMiss(tx, audience, hits[0])
-	}
-	hits = slices.DeleteFunc(hits, func(hit skills.Hit) bool { return !hit.Recalled })
-	return Found{recent: recent, change: a.Library.LastChange(tx), hits: hits, done: true}
-}
-
-// nearMiss gives a corrected skill the benefit of the doubt, where the model has no tool to fetch it.
-func (a *Agent) nearMiss(tx *storage.Tx, audience access.Audience, best skills.Hit) bool {
-	if !a.NoBuiltInTools || best.Score < skills.Threshold/2 {
-		return false
-	}
-	doc, _ := a.Library.Get(tx, audience, best.ID)
-	return len(doc.Learnings) > 0
+	return Found{recent: recent, change: a.Library.LastChange(tx), hits: a.Library.Recall(tx, audience, text, recent), done: true}
 }
 
 // recall records the skills that match in the run, and returns them.
@@ -61,6 +60,9 @@ func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []sk
 	found := p.found
 	if !found.done || found.recent != recent || found.change != a.Library.LastChange(tx) {
 		found = a.search(tx, p.from.Actor.Audience, p.run.Request, recent)
+	}
+	if skill, ok := a.Library.Header(tx, p.from.Actor.Audience, p.found.chosen); ok && skill.State != skills.Archived && len(found.hits) == 0 {
+		found.hits = []skills.Hit{{Header: skill, Unaided: true}}
 	}
 	for _, hit := range found.hits {
 		matched = append(matched, hit.ID)

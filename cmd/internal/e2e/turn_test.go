@@ -225,17 +225,3 @@ func TestTheConsoleTakesLinesFromAPipe(t *testing.T) {
 	require.Contains(t, tm.feed(releaseRequest+"\n/as u2\n/down\n", "chat"), "Ours [2Jis out.\nSkills: "+releasePost)
 	require.Equal(t, []row{{Kind: "down", User: "u2", Skills: []string{releasePost}}}, tm.list("feedback", "list"))
 }
-
-func TestAModelWithoutToolsGetsACorrectedSkillThatAlmostMatches(t *testing.T) {
-	const vague = "Bericht für diese Woche: Server getauscht"
-	tm := newTeam(t)
-	tm.configure("[model]\nbuilt_in_tools = false")
-	tm.addSkill("wochenbericht", "Den kurzen Wochenbericht eines Teams schreiben.", "Fasse die Woche in zwei Sätzen zusammen.")
-	tm.addSkill("preisauskunft", "Einem Kunden den Preis eines Artikels nennen.", "Nenne Artikel und Preis.")
-	s := tm.chat()
-	require.Empty(t, s.ask("u1", vague).Skills)
-	s.ask("u1", "!learn wochenbericht: Beginne mit dem Fazit.")
-	require.Equal(t, []string{"wochenbericht"}, s.ask("u2", vague).Skills)
-	require.Contains(t, tm.model.prompt().text(), "Beginne mit dem Fazit.")
-	require.Empty(t, s.ask("u2", "Wie wird das Wetter?").Skills)
-}
