@@ -53,7 +53,7 @@ func (b *Bot) prepare(ctx context.Context, from origin.Origin, e entry) (p prepa
 		}
 	}
 	if err == nil && p.remark == nil && p.Refusal == "" && !e.Aside {
-		p, err = b.gather(ctx, from, message)
+		p, err = b.gather(ctx, from, e)
 	}
 	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
 		return preparation{}, nil
@@ -61,8 +61,8 @@ func (b *Bot) prepare(ctx context.Context, from origin.Origin, e entry) (p prepa
 	return p, errors.Join(err, ctx.Err())
 }
 
-func (b *Bot) gather(ctx context.Context, from origin.Origin, message adapters.Event) (p preparation, err error) {
-	adapter := b.platforms[from.Platform].Adapter
+func (b *Bot) gather(ctx context.Context, from origin.Origin, e entry) (p preparation, err error) {
+	adapter, message := b.platforms[from.Platform].Adapter, e.Event
 	files := b.gatherer.Download(ctx, adapter, from, message)
 	onlySkills, err := storage.Read(b.db, func(tx *storage.Tx) bool {
 		return len(files) > 0 && !slices.ContainsFunc(files, func(file material.File) bool { return !b.isSkill(tx, from, file) })
@@ -71,7 +71,7 @@ func (b *Bot) gather(ctx context.Context, from origin.Origin, message adapters.E
 		p.skillFiles = files
 	} else if err == nil {
 		p.Material = b.gatherer.Gather(ctx, adapter, from, message, files)
-		p.found, err = b.agent.Search(ctx, from, message.Text, p.Entries)
+		p.found, err = b.agent.Search(ctx, from, message.Text, p.Entries, e.Scheduled)
 	}
 	return p, errors.Join(err, b.agent.Servers.Refresh(ctx))
 }
@@ -94,7 +94,7 @@ func (b *Bot) request(tx *storage.Tx, from origin.Origin, e entry, p preparation
 		return turn, p.Refusal
 	case e.Scheduled:
 		id, _, _ := strings.Cut(e.Event.ID, " ")
-		turn = b.agent.BeginScheduled(tx, from, e.Event.Text)
+		turn = b.agent.BeginScheduled(tx, from, e.Event.Text, p.found)
 		turn.Remarks = []string{from.Say(wording.ScheduledFor, access.Name(tx, from.Actor.ID), id)}
 		return turn, ""
 	}

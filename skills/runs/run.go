@@ -61,6 +61,8 @@ type Use struct {
 	Matched  bool `json:"matched,omitempty"`
 	Recalled bool `json:"recalled,omitempty"`
 	Fetched  bool `json:"fetched,omitempty"`
+	// Picked says that the match is only the model's guess, made where recall abstained.
+	Picked bool `json:"picked,omitempty"`
 	// Relied says that the reply rests on it.
 	Relied bool `json:"relied,omitempty"`
 }

@@ -32,9 +32,9 @@ func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material 
 }
 
 // BeginScheduled is Begin for a request that has come due. It starts a conversation of its own.
-func (a *Agent) BeginScheduled(tx *storage.Tx, from origin.Origin, text string) Turn {
+func (a *Agent) BeginScheduled(tx *storage.Tx, from origin.Origin, text string, found Found) Turn {
 	conversation.End(tx, from.Place)
-	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text, Scheduled: true}}
+	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text, Scheduled: true}, found: Found{picked: found.picked}}
 	return a.begin(tx, p, userEntry(prompt.Scheduled), p.message(tx))
 }
 
@@ -48,7 +48,8 @@ func (p *progress) message(tx *storage.Tx) conversation.Entry {
 func (p *progress) inherit(tx *storage.Tx, library *skills.Library, earlier runs.Run) {
 	for _, use := range earlier.Skills {
 		if skill, ok := library.Header(tx, p.from.Actor.Audience, use.ID); ok && use.Recalled && skill.State != skills.Archived {
-			p.use(skill).Recalled = true
+			taken := p.use(skill)
+			taken.Recalled, taken.Picked = true, use.Picked
 		}
 	}
 }

@@ -22,16 +22,17 @@ type Found struct {
 	hits      []skills.Hit
 	presented []presented
 	done      bool
-	// chosen is the model's pick, where there were no hits.
-	chosen skills.ID
+	// picked is the model's guess, where there were no hits.
+	picked skills.ID
 }
 
 // Search recalls ahead of a message's turn, in a snapshot, so that other writers needn't wait for it.
-func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, material []conversation.Entry) (Found, error) {
+// If that finds nothing, it may ask the model for a pick. A scheduled request has no conversation behind it.
+func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, material []conversation.Entry, scheduled bool) (Found, error) {
 	var offered []skills.Header
 	found, err := storage.Read(a.DB, func(tx *storage.Tx) Found {
 		c, ok := conversation.Ongoing(tx, from.Place)
-		if !ok {
+		if !ok || scheduled {
 			c = &conversation.Conversation{}
 		}
 		found := a.search(tx, from.Actor.Audience, text, recentText(slices.Concat(c.Entries, material)))
@@ -46,7 +47,7 @@ func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, mat
 		return found
 	})
 	if len(offered) > 0 {
-		found.chosen = a.pick(ctx, from, text, offered)
+		found.picked = a.pick(ctx, from, text, offered)
 	}
 	return found, err
 }
@@ -61,8 +62,12 @@ func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []sk
 	if !found.done || found.recent != recent || found.change != a.Library.LastChange(tx) {
 		found = a.search(tx, p.from.Actor.Audience, p.run.Request, recent)
 	}
-	if skill, ok := a.Library.Header(tx, p.from.Actor.Audience, p.found.chosen); ok && skill.State != skills.Archived && len(found.hits) == 0 {
-		found.hits = []skills.Hit{{Header: skill, Unaided: true}}
+	if picked := p.found.picked; picked != 0 && len(found.hits) == 0 {
+		if skill, ok := a.Library.Header(tx, p.from.Actor.Audience, picked); ok && skill.State != skills.Archived {
+			use := p.use(skill)
+			use.Matched, use.Recalled, use.Picked = true, true, true
+			return []skills.ID{picked}
+		}
 	}
 	for _, hit := range found.hits {
 		matched = append(matched, hit.ID)

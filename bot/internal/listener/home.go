@@ -26,6 +26,11 @@ func (l *Listener) homes(tx *storage.Tx, x exchange) (homes []skills.Document) {
 	for _, hit := range l.Library.Recall(tx, audience, x.request+"\n"+x.run.Request, "") {
 		ids = append(ids, hit.ID)
 	}
+	for _, use := range x.run.Relied() {
+		if use.Picked {
+			ids = append(ids, use.ID)
+		}
+	}
 	if aboutSkills(x.run.Request) {
 		ids = append(ids, skills.Shipped(tx, skills.SkillWriting).ID)
 	}
@@ -42,7 +47,12 @@ func (l *Listener) homes(tx *storage.Tx, x exchange) (homes []skills.Document) {
 // missed reports whether the corrected reply's own request should have found a skill, and didn't.
 func (x exchange) missed(skill skills.Document) bool {
 	return x.corrected.ID != 0 && x.corrected.Request == x.request && !skill.Builtin &&
-		!slices.ContainsFunc(x.corrected.Skills, func(use runs.Use) bool { return use.ID == skill.ID })
+		!slices.ContainsFunc(x.corrected.Skills, func(use runs.Use) bool { return use.ID == skill.ID && !use.Picked })
+}
+
+// guessed reports whether a skill came into the exchange as the model's pick.
+func (x exchange) guessed(skill skills.Document) bool {
+	return slices.ContainsFunc(slices.Concat(x.corrected.Skills, x.run.Skills), func(use runs.Use) bool { return use.ID == skill.ID && use.Picked })
 }
 
 // namesTask reports whether the message points at the reply before it, or uses the words of a skill's name.

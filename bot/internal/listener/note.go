@@ -41,7 +41,8 @@ func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect,
 	} else if !personal && about.Topic == skills.Preference {
 		about.Topic = skills.Fact // without a subject it would be the speaker's
 	}
-	if x.corrected.ID == 0 && len(x.run.Relied()) > 0 && len(about.Subjects) == 0 && !personal && !news(x.run.Request) {
+	task := slices.ContainsFunc(x.run.Relied(), func(use runs.Use) bool { return !use.Picked })
+	if x.corrected.ID == 0 && task && len(about.Subjects) == 0 && !personal && !news(x.run.Request) {
 		return nil, nil // it was the material for a task
 	}
 	return l.remember(x, written.Text, about), nil

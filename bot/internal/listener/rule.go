@@ -74,7 +74,7 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 	}
 	home := homes[slices.Index(names, written.Skill)]
 	if home.Name == skills.HouseRules && x.namesTask(homes[0]) { // small models choose the house rules for anything
-		home = homes[0]
+		home, doubtful = homes[0], doubtful || x.guessed(homes[0])
 	}
 	lesson := learning.Lesson{
 		Skill: home.ID, Rule: written.Rule, Aspect: written.Aspect, Check: x.check(written), Unsure: doubtful,

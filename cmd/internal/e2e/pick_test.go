@@ -26,9 +26,10 @@ func TestASmallModelPicksTheSkillThatRecallMissed(t *testing.T) {
 	require.Contains(t, tm.model.prompt().text(), "Beginne mit dem Fazit.")
 	require.NotContains(t, tm.model.prompt().text(), "Nenne Artikel und Preis.")
 
-	s.followUp(reply, "Und danach?")
+	s.followUp(reply, "Und was kam danach?")
+	s.ask("u2", "Guten Morgen")
 	require.Equal(t, []string{"preisauskunft"}, s.ask("u2", "Nenne dem Kunden den Preis des Artikels").Skills)
-	require.Len(t, tm.model.got("pick"), 1, "neither a follow-up nor a match needs a pick")
+	require.Len(t, tm.model.got("pick"), 1, "a follow-up, a greeting and a match need no pick")
 }
 
 func TestATurnGoesOnWithoutAPick(t *testing.T) {
@@ -51,4 +52,49 @@ func TestAModelWithToolsIsNotAskedToPick(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	require.Empty(t, tm.chat().ask("u1", vagueRequest).Skills)
 	require.Empty(t, tm.model.got("pick"))
+}
+
+func TestANearMissCanChangeTheSkillOfAConversation(t *testing.T) {
+	s := newTeamWithASmallModel(t).chat()
+	price := s.ask("u1", "Nenne dem Kunden den Preis des Artikels")
+	for range 2 { // until that request no longer counts as recent
+		s.followUp(price, "Und danach?")
+	}
+	s.followUp(price, "Weiter")
+	require.Equal(t, []string{"wochenbericht"}, s.followUp(price, "Bericht für diese Woche: Server getauscht").Skills)
+}
+
+func TestACorrectionOfAPickTeachesRecallAndAVoteDoesNot(t *testing.T) {
+	tm := newTeamWithASmallModel(t)
+	s := tm.chat()
+	s.react("u1", s.ask("u1", vagueRequest), "👍")
+	reply := s.ask("u1", vagueRequest)
+	require.Len(t, tm.model.got("pick"), 2)
+
+	tm.model.hears("rule", "Nenne immer die Ausfallzeit.", "wochenbericht")
+	s.send(event{Thread: reply.Thread, Text: "Bitte immer die Ausfallzeit nennen"})
+	require.Contains(t, tm.run("skills", "search", "getauscht"), "wochenbericht")
+}
+
+func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
+	const fact = "Der Drucker steht immer im zweiten Stock."
+	tm := newTeamWithASmallModel(t)
+	s := tm.chat()
+	party := s.ask("u1", "Formuliere eine Einladung zum Sommerfest")
+	tm.model.hears("rule", "Nutze nie Emojis.", "house-rules")
+	question := only(t, "question", s.send(event{Thread: party.Thread, Text: "Wir nutzen hier nie Emojis"}))
+	require.Contains(t, question.Text, "wochenbericht")
+	require.Equal(t, 1, s.skill("wochenbericht").Revision)
+
+	tm.model.notes("fact", fact, "", "fact")
+	s.send(event{Text: fact})
+	require.Contains(t, tm.run("notes", "list"), "Drucker")
+}
+
+func TestAStatedRuleCanGoToThePickedSkill(t *testing.T) {
+	const stated = "Nenne im Freitagsupdate immer die Ausfallzeit."
+	tm := newTeamWithASmallModel(t)
+	tm.model.hears("rule", stated, "wochenbericht")
+	tm.chat().send(event{Text: "Ab jetzt im Freitagsupdate immer die Ausfallzeit nennen"})
+	require.Contains(t, tm.run("skills", "show", "wochenbericht"), stated)
 }
