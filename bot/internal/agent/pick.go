@@ -27,7 +27,7 @@ const (
 	// fewestWords is what a message needs to name a task in other words than the skill's.
 	fewestWords = 3
 	// pickTime keeps a dead model from doubling the wait.
-	pickTime = 30 * time.Second
+	pickTime = time.Minute
 	noSkill  = "(none)"
 )
 

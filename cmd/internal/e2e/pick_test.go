@@ -3,8 +3,11 @@ package e2e
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"azubi/bot"
 )
 
 const vagueRequest = "Was war los? Server getauscht"
@@ -97,4 +100,13 @@ func TestAStatedRuleCanGoToThePickedSkill(t *testing.T) {
 	tm.model.hears("rule", stated, "wochenbericht")
 	tm.chat().send(event{Text: "Ab jetzt im Freitagsupdate immer die Ausfallzeit nennen"})
 	require.Contains(t, tm.run("skills", "show", "wochenbericht"), stated)
+}
+
+func TestAScheduledRequestGetsAPick(t *testing.T) {
+	s := newSimulation(t, func(config *bot.Config) { config.NoBuiltInTools = true })
+	s.addSkill("wochenbericht", "Den kurzen Wochenbericht eines Teams schreiben.", "Beginne mit dem Fazit.")
+	s.model.on("pick", says(`{"skill":"wochenbericht"}`))
+	s.play(event{Text: "!schedule @daily: " + vagueRequest})
+	s.wait(24 * time.Hour)
+	require.Equal(t, []string{"wochenbericht"}, only(t, "answer", s.play()).Skills)
 }

@@ -47,7 +47,7 @@ type simulation struct {
 
 var simulatedAdmin = access.Actor{ID: "terminal:admin", Role: access.Admin, Scope: access.Team, Audience: access.Audience{Scopes: []access.Scope{access.Team}, Operator: true}}
 
-func newSimulation(t *testing.T) *simulation {
+func newSimulation(t *testing.T, changes ...func(*bot.Config)) *simulation {
 	t.Parallel()
 	s := &simulation{T: t, model: newModel(t), library: &skills.Library{}, terminal: terminal.New()}
 	s.now.Store(new(time.Date(2030, 1, 7, 0, 0, 0, 0, time.UTC))) // a Monday
@@ -56,10 +56,14 @@ func newSimulation(t *testing.T) *simulation {
 	require.NoError(t, cmp.Or(err, s.library.Ship(s.db)))
 	client, log := llm.New(llm.Config{Main: llm.Service{BaseURL: s.model.url}}), slog.New(slog.DiscardHandler)
 	s.jobs = jobs.NewRunner(s.db, log)
-	s.bot = bot.New(bot.Config{
+	config := bot.Config{
 		DB: s.db, Library: s.library, Model: client, Jobs: s.jobs, Log: log, AutoApply: []review.Kind{review.Link},
 		Platforms: []bot.Platform{{Adapter: s.terminal, ReviewChannel: "review", Admins: []string{"admin"}, Local: true}},
-	})
+	}
+	for _, change := range changes {
+		change(&config)
+	}
+	s.bot = bot.New(config)
 	s.dream = dream.New(dream.Config{DB: s.db, Library: s.library, Model: client})
 	ended := make(chan error)
 	go func() { ended <- s.bot.Run(t.Context()) }()
