@@ -99,8 +99,8 @@ func Vindicate(tx *storage.Tx, library *skills.Library, run Run, skill skills.ID
 
 // Redirect records a correction that went to a skill which the run's request had not found, and teaches recall to find it.
 func Redirect(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, skill skills.Header, correction Feedback) {
-	others := slices.DeleteFunc(run.Relied(), func(use Use) bool { return use.ID == skill.ID })
-	correction.Skills = append(others, Use{ID: skill.ID, Name: skill.Name, Revision: skill.Revision})
+	correction.Skills = slices.DeleteFunc(run.Relied(), func(use Use) bool { return use.ID == skill.ID })
+	correction.Skills = append(correction.Skills, Use{ID: skill.ID, Name: skill.Name, Revision: skill.Revision})
 	Record(tx, run, correction)
 	_ = library.Teach(tx, actor, skill.ID, skills.Example{Key: exampleKey(run.ID, actor.ID), Request: run.Request, Scope: run.Scope}) // a guest can't
 }
