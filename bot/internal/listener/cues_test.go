@@ -1,6 +1,7 @@
 package listener
 
 import (
+	"strings"
 	"testing"
 
 	"azubi/skills"
@@ -34,6 +35,9 @@ func TestTheCuesOverruleASmallModelsSlips(t *testing.T) {
 		{fact, fact, "No, the fee is 40 euros. Can you mend that?"},
 		{fact, fact, "Can you remember that the fee is 40 euros?"},
 		{rule, rule, "Can you always name the date?"},
+		{procedure, unsure, "Do we always send these by email, or does someone phone too?"},
+		{rule, unsure, "Schicken wir das immer per Post?"},
+		{fact, none, "Is the fee always 40 euros?"},
 		{procedure, fact, "Die Firma Kranich ist übrigens nur vormittags erreichbar."},
 		{procedure, rule, "Vor den Betreff gehört grundsätzlich [Hauspost]."},
 		{fact, once, "Sorry, my mistake: the invoice is for 90 euros."},
@@ -62,6 +66,16 @@ func TestARuleHasToKeepAddressesAndQuotedText(t *testing.T) {
 	require.NoError(t, keepsLiterals(`Sign with "Eure Crew" and name billing@example.org.`, message))
 	require.ErrorContains(t, keepsLiterals(`Sign with "Eure Crew" and name the address.`, message), "billing@example.org")
 	require.ErrorContains(t, keepsLiterals(`Sign it, and name billing@example.org.`, message), "Eure Crew")
+}
+
+func TestARuleIsOneShortSentence(t *testing.T) {
+	const message = "Wir begrüßen unsere Kunden mit Moin."
+	require.True(t, oneSentence("Sag Moin.", message))
+	require.False(t, oneSentence("Moin", message))
+	require.False(t, oneSentence("", message))
+	require.False(t, oneSentence("Sag Moin.\nImmer.", message))
+	require.False(t, oneSentence(strings.Repeat("Moin ", longestRule), message))
+	require.True(t, oneSentence("不要使用感叹号。", "以后不要使用感叹号。"))
 }
 
 func TestWhatIsWorthAppraising(t *testing.T) {

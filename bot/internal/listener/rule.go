@@ -51,8 +51,8 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		"test":   {string(skills.Contains), string(skills.Lacks), string(skills.Pattern), string(skills.Length), string(skills.Judged)},
 	}
 	written, err := llm.Structured(ctx, l.Model, request, func(w writtenRule) error {
-		if utf8.RuneCountInString(w.Rule) > longestRule || strings.Contains(strings.TrimSpace(w.Rule), "\n") {
-			return errors.New("the rule has to be one short sentence")
+		if !oneSentence(w.Rule, x.run.Request) {
+			return errors.New("the rule has to be one short sentence that says what to do")
 		}
 		if utf8.RuneCountInString(x.run.Request) > longestRule { // a long message quotes more than its rule
 			return x.ownWords(w.Rule)
@@ -111,6 +111,12 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		}
 		return "", nil
 	}, nil
+}
+
+// oneSentence refuses a lone word out of a message too. A script without spaces makes one word of both.
+func oneSentence(rule, message string) bool {
+	loneWord := len(strings.Fields(rule)) < min(2, len(strings.Fields(message)))
+	return !loneWord && utf8.RuneCountInString(rule) <= longestRule && !strings.Contains(strings.TrimSpace(rule), "\n")
 }
 
 // literals are what a rule is useless without: addresses, and text in quotation marks.

@@ -19,9 +19,10 @@ func (u utterance) weigh(k kind) kind {
 	return k
 }
 
-// lasting reports whether the words say "for good". "I never…" only tells of the writer.
+// lasting reports whether the words say "for good". "I never…" only tells of the writer, and "Do we always…?" only asks.
 func (u utterance) lasting() bool {
-	return fromNowOn(u.text) || always(u.text) && !ownHabit(u.text)
+	inquiry := onlyAsks(u.text) && !orders(u.text)
+	return fromNowOn(u.text) || always(u.text) && !ownHabit(u.text) && !inquiry
 }
 
 // resort mends a kind that the words don't bear out.
