@@ -20,7 +20,7 @@ PYTHON := $(BUILD)/venv/bin/python
 # goolm is Matrix's encryption in pure Go.
 TAGS := -tags goolm
 
-.PHONY: build run test test-crashes test-interop lint bench bench-learning dist clean
+.PHONY: build run test test-race test-crashes test-interop lint bench bench-learning dist clean
 
 build:
 	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
@@ -32,6 +32,13 @@ run: build
 # The end-to-end tests build the binary themselves, so Go's test cache can't tell when it changed.
 test: $(DENDRITE)
 	AZUBI_TEST_DENDRITE="$(CURDIR)/$(DENDRITE)" go test $(TAGS) -count=1 -parallel 4 -skip Interop ./...
+
+# GOFLAGS reaches the binary that the tests build. It reports to files, as a killed one has no exit status.
+test-race: $(DENDRITE)
+	rm -f "$(BUILD)"/race.*
+	AZUBI_TEST_DENDRITE="$(CURDIR)/$(DENDRITE)" GOFLAGS="$$GOFLAGS -race" GORACE="log_path='$(CURDIR)/$(BUILD)/race' atexit_sleep_ms=0" \
+		go test $(TAGS) -count=1 -parallel 3 -timeout 30m -skip Interop ./...
+	@! grep -s '' "$(BUILD)"/race.* | grep ''
 
 test-crashes:
 	AZUBI_TEST_KILLS=200 go test $(TAGS) -count=1 -run KillsUnderLoad ./cmd/internal/e2e

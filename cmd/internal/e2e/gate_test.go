@@ -134,7 +134,7 @@ func TestATeamCanLetAKindOfProposalApplyByItself(t *testing.T) {
 	tm.configure("[review]\nauto_apply = ['all']")
 	tm.addDuplicate()
 	require.Equal(t, []row{{Kind: "merge"}}, tm.list("dream", "--dry-run"))
-	require.Empty(t, tm.model.requests)
+	require.Empty(t, tm.model.all())
 	tm.run("dream")
 	require.Equal(t, "archived", tm.skill(duplicate).State)
 	require.Empty(t, tm.chat().end())

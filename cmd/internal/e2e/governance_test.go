@@ -207,7 +207,7 @@ func TestTheDailyCapStopsBackgroundWorkFirstAndReviewersAreWarned(t *testing.T) 
 	s.end()
 	require.Contains(t, only(t, "notice", tm.after(event{User: "u2", Channel: "sales", Text: "Hello"})).Text, "used up")
 	require.Contains(t, tm.after(event{Text: releaseRequest})[0].Text, "budget for the model is used up")
-	require.Len(t, tm.model.requests, 5)
+	require.Len(t, tm.model.all(), 5)
 	for by, want := range map[string]string{"person": "terminal:u2", "channel": "terminal:sales"} {
 		require.Contains(t, tm.run("spending", "--by", by, "--json"), `{"name":"`+want+`","calls":1,"tokens":{"in":100,"out":10},"cost":1}`)
 	}

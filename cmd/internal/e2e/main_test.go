@@ -70,7 +70,10 @@ func newTeam(t testing.TB) *team {
 func newInstallation(t testing.TB) *team {
 	home := t.TempDir()
 	tm := &team{t: t, binary: binary, home: home, data: filepath.Join(home, "data"), model: newModel(t)}
-	tm.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + home, "TZ=UTC", "AZUBI_DATA=" + tm.data, "OPENAI_BASE_URL=" + tm.model.url}
+	tm.env = []string{
+		"PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"),
+		"HOME=" + home, "TZ=UTC", "AZUBI_DATA=" + tm.data, "OPENAI_BASE_URL=" + tm.model.url,
+	}
 	t.Cleanup(tm.checkDatabase)
 	return tm
 }

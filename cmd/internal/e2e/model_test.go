@@ -138,10 +138,14 @@ func (m *model) on(purpose string, s script) {
 	m.scripts[purpose] = s
 }
 
-func (m *model) got(purpose string) []request {
+func (m *model) all() []request {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(m.requests), func(r request) bool { return r.purpose() != purpose })
+	return slices.Clone(m.requests)
+}
+
+func (m *model) got(purpose string) []request {
+	return slices.DeleteFunc(m.all(), func(r request) bool { return r.purpose() != purpose })
 }
 
 // prompt is the last request of a turn.

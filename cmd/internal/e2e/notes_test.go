@@ -139,12 +139,12 @@ func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testi
 	thread := tm.after(event{Text: releaseRequest})[0].Thread
 	tm.after(event{Thread: thread, Text: "Thanks a lot!"})
 	tm.after(event{Thread: thread, Text: "When is it out?"})
-	require.Len(t, tm.model.requests, 3)
+	require.Len(t, tm.model.all(), 3)
 
 	tm.model.on(turn, says("I don't know that."))
 	cheap.on("look", says("nonsense"))
 	tm.after(event{Text: "Who is on call?"})
-	require.Len(t, tm.model.requests, 4)
+	require.Len(t, tm.model.all(), 4)
 	require.Len(t, cheap.requests, 1)
 }
 

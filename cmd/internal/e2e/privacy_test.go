@@ -115,7 +115,7 @@ func TestMarkedPrivateTextLeavesItsScopeOnNoPath(t *testing.T) {
 				}
 			}
 			private := 0
-			for _, r := range tm.model.requests {
+			for _, r := range tm.model.all() {
 				seen := strings.Fields(strings.ReplaceAll(markedIn(r.text()), "zqteam", ""))
 				require.LessOrEqual(t, len(seen), 1, r.text())
 				private += len(seen)

@@ -216,10 +216,10 @@ func TestNinetyDaysWithAnAbsentReviewer(t *testing.T) {
 		require.Len(t, review.OpenTickets(tx, simulatedAdmin.Audience), 1, "its card has expired")
 		return nil
 	})
-	calls := len(s.model.requests)
+	calls := len(s.model.all())
 	_, err := s.dream.Run(s.Context(), dream.Options{})
 	require.NoError(t, err)
-	require.Len(t, s.model.requests, calls, "an unchanged library costs no call")
+	require.Len(t, s.model.all(), calls, "an unchanged library costs no call")
 }
 
 func TestWhatTheDreamProposesWorksOnceItIsApproved(t *testing.T) {
