@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
@@ -17,11 +18,28 @@ import (
 // pdfMemory is 512 MiB, in WebAssembly's pages.
 const pdfMemory = 8192
 
-// Compiling PDFium takes seconds, so it happens once, at the first PDF.
 var (
-	pdfCode = sync.OnceValue(wazero.NewCompilationCache)
-	pdfTurn = make(chan struct{}, 1)
+	pdfCode     = sync.OnceValue(wazero.NewCompilationCache)
+	pdfCompiled sync.Once
+	pdfTurn     = make(chan struct{}, 1)
 )
+
+// compilePDFium takes seconds, so it happens once, at the first PDF. A failure shows when that is read.
+func compilePDFium(ctx context.Context) {
+	pdfCompiled.Do(func() {
+		if pool, err := startPDFium(ctx); err == nil {
+			_ = pool.Close()
+		}
+	})
+}
+
+func startPDFium(ctx context.Context) (pdfium.Pool, error) {
+	return webassembly.Init(webassembly.Config{
+		Context: ctx, MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
+		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
+			WithCompilationCache(pdfCode()).WithMemoryLimitPages(pdfMemory).WithCloseOnContextDone(true),
+	})
+}
 
 // readPDF runs PDFium as WebAssembly: without cgo, without files, with capped
 // memory, and only for as long as ctx lasts.
@@ -32,11 +50,7 @@ func readPDF(ctx context.Context, data []byte, limit int) (content Content, err 
 	case <-ctx.Done():
 		return content, ctx.Err()
 	}
-	pool, err := webassembly.Init(webassembly.Config{
-		Context: ctx, MaxTotal: 1, FSConfig: wazero.NewFSConfig(), Stdout: io.Discard, Stderr: io.Discard,
-		RuntimeConfig: wazero.NewRuntimeConfig().WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
-			WithCompilationCache(pdfCode()).WithMemoryLimitPages(pdfMemory).WithCloseOnContextDone(true),
-	})
+	pool, err := startPDFium(ctx)
 	if err != nil {
 		return content, err
 	}
