@@ -145,7 +145,7 @@ func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testi
 	cheap.on("look", says("nonsense"))
 	tm.after(event{Text: "Who is on call?"})
 	require.Len(t, tm.model.all(), 4)
-	require.Len(t, cheap.requests, 1)
+	require.Len(t, cheap.all(), 1)
 }
 
 func TestForgettingAWrongFactBringsBackTheOneThatItReplaced(t *testing.T) {
