@@ -97,7 +97,7 @@ func (n *night) consider(ctx context.Context, s *survey, q *queue, c candidate) 
 			})
 		}
 		if failure != nil {
-			q.unfinished, n.report.Skipped = true, append(n.report.Skipped, fmt.Sprintf("%s: %v", about, failure))
+			q.unfinished, n.report.Skipped = true, append(n.report.Skipped, about+": "+llm.Explain(failure))
 		} else if proposal.ID != "" {
 			q.proposed, n.report.Proposals = q.proposed+1, append(n.report.Proposals, proposal)
 		}

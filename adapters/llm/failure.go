@@ -48,11 +48,39 @@ type Failure struct {
 	Detail error
 }
 
+// Error leaves out the service's own words, which can quote a prompt or a key,
+// so that a failure is safe to log and to store. [Explain] has them.
 func (f Failure) Error() string {
-	if f.Detail == nil {
+	if network, ok := errors.AsType[*url.Error](f.Detail); ok {
+		return fmt.Sprintf("%s (%v)", f.Cause, network.Err)
+	}
+	status := statusOf(f.Detail)
+	if status == 0 {
 		return string(f.Cause)
 	}
-	return string(f.Cause) + ": " + f.Detail.Error()
+	if api, ok := errors.AsType[*openai.APIError](f.Detail); ok && api.Code != nil {
+		return fmt.Sprintf("%s (status %d, code %v)", f.Cause, status, api.Code)
+	}
+	return fmt.Sprintf("%s (status %d)", f.Cause, status)
+}
+
+// Explain words an error for the operator who ran a command, with all that the service said.
+func Explain(err error) string {
+	if failure, ok := errors.AsType[Failure](err); ok && failure.Detail != nil {
+		return string(failure.Cause) + ": " + failure.Detail.Error()
+	}
+	return err.Error()
+}
+
+// statusOf returns the HTTP status in an error from the library, or else zero.
+func statusOf(err error) int {
+	if request, ok := errors.AsType[*openai.RequestError](err); ok {
+		return request.HTTPStatusCode
+	}
+	if api, ok := errors.AsType[*openai.APIError](err); ok {
+		return api.HTTPStatusCode
+	}
+	return 0
 }
 
 // overflow matches how services say that a prompt is too long. They share no code for it.
@@ -63,14 +91,7 @@ var aboutImages = regexp.MustCompile(`(?i)image|vision|multimodal`)
 
 // classify names the cause of an error from the library, or else uses otherwise.
 func classify(err error, otherwise Cause) Failure {
-	status := 0
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		status = api.HTTPStatusCode
-	}
-	if request, ok := errors.AsType[*openai.RequestError](err); ok {
-		status = request.HTTPStatusCode
-	}
-	cause := otherwise
+	status, cause := statusOf(err), otherwise
 	switch {
 	case overflow.MatchString(err.Error()):
 		cause = TooLong
@@ -93,19 +114,4 @@ const longestRetryAfter = 30 * time.Second
 func CauseOf(err error) Cause {
 	failure, _ := errors.AsType[Failure](err)
 	return failure.Cause
-}
-
-// ForLog words an error without the service's own text, which can quote a prompt or a key.
-func ForLog(err error) string {
-	failure, ok := errors.AsType[Failure](err)
-	if !ok {
-		return err.Error()
-	}
-	if api, ok := errors.AsType[*openai.APIError](failure.Detail); ok {
-		return fmt.Sprintf("%s (status %d, code %v)", failure.Cause, api.HTTPStatusCode, api.Code)
-	}
-	if network, ok := errors.AsType[*url.Error](failure.Detail); ok {
-		return fmt.Sprintf("%s (%v)", failure.Cause, network.Err)
-	}
-	return string(failure.Cause)
 }

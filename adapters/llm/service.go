@@ -99,7 +99,7 @@ func (e *endpoint) attempt(ctx context.Context, request Request, patience time.D
 			return response, x.wait, err
 		}
 		for q, words := range symptoms {
-			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(err.Error()), word) }) {
+			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(Explain(err)), word) }) {
 				e.quirks.Or(uint32(q))
 			}
 		}

@@ -38,7 +38,7 @@ func (c *checkup) add(check string, fault error) {
 	if fault == nil {
 		*c = append(*c, diagnosis{check, checkOK, ""})
 	} else {
-		*c = append(*c, diagnosis{check, checkFailed, skills.Redact(fault.Error())})
+		*c = append(*c, diagnosis{check, checkFailed, skills.Redact(llm.Explain(fault))})
 	}
 }
 
@@ -106,7 +106,7 @@ func (c *checkup) toolCalls(ctx context.Context, table string, client *llm.Clien
 	request.Tools = []llm.Tool{{Name: "get_time", Description: "Tell the time.", Arguments: llm.ForeignSchema(nil)}}
 	response, err := client.Chat(ctx, request)
 	if advice := modelAdvice[llm.CauseOf(err)]; advice != "" {
-		err = fmt.Errorf("%w; %s", err, fmt.Sprintf(advice, table))
+		err = fmt.Errorf("%s; %s", llm.Explain(err), fmt.Sprintf(advice, table))
 	}
 	if c.add(table, err); err != nil {
 		return false

@@ -80,7 +80,7 @@ var dreamNow = operation[bool, dreamOutcome]{"dream", func(a *app, ctx context.C
 	report, err := a.dream.Run(ctx, dream.Options{DryRun: dryRun})
 	outcome := dreamOutcome{Considered: report.Considered, Skipped: report.Skipped}
 	if err != nil {
-		outcome.Failure = "the dream stopped early: " + err.Error()
+		outcome.Failure = "the dream stopped early: " + llm.Explain(err)
 	}
 	if dryRun {
 		return outcome, nil
@@ -103,9 +103,6 @@ var dreamNow = operation[bool, dreamOutcome]{"dream", func(a *app, ctx context.C
 func (a *app) dreamJob(ctx context.Context, key string) error {
 	report, err := a.dream.Run(ctx, dream.Options{Nightly: key == ""})
 	a.log.Info("dreamed", "considered", len(report.Considered), "proposals", len(report.Proposals), "skipped", len(report.Skipped))
-	if llm.CauseOf(err) != "" {
-		return errors.New(llm.ForLog(err))
-	}
 	return err
 }
 

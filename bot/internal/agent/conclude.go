@@ -47,7 +47,7 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 			return
 		}
 		if cause != llm.NotConfigured {
-			a.Log.Warn("the model gave no answer", "run", p.run.ID, "error", llm.ForLog(failure))
+			a.Log.Warn("the model gave no answer", "run", p.run.ID, "error", failure)
 		}
 		answer = a.fallback(tx, p, cause)
 	}

@@ -76,7 +76,7 @@ func (a *Agent) pick(ctx context.Context, from origin.Origin, text string, offer
 	defer cancel()
 	answer, err := llm.Structured[choice](limited, a.Model, request, nil)
 	if err != nil && ctx.Err() == nil {
-		a.Log.Warn("the model picked no skill", "error", llm.ForLog(err))
+		a.Log.Warn("the model picked no skill", "error", err)
 	}
 	if i := slices.Index(names, answer.Skill); err == nil && i >= 0 {
 		return offered[i].ID

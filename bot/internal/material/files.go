@@ -160,7 +160,7 @@ func (g *Gatherer) condense(ctx context.Context, from origin.Origin, request str
 	default:
 		notes, err := g.takeNotes(ctx, from, request, r, room)
 		if err != nil {
-			g.Log.Warn("a long file couldn't be worked through", "error", llm.ForLog(err))
+			g.Log.Warn("a long file couldn't be worked through", "error", err)
 			r.cause = from.Word(string(cmp.Or(llm.CauseOf(err), llm.CutOff)))
 			return
 		}

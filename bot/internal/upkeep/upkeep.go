@@ -50,7 +50,7 @@ func (k *Keeper) onSkill(work func(context.Context, skills.Document) error) jobs
 		if !failed {
 			return err
 		}
-		k.Log.Warn("background work on a skill failed", "skill", doc.ID, "error", llm.ForLog(err))
+		k.Log.Warn("background work on a skill failed", "skill", doc.ID, "error", err)
 		switch cause := failure.Cause; {
 		case cause == llm.Malformed || cause == llm.Rambled:
 			return nil // the model has had its tries, and the skill works without this

@@ -3,6 +3,7 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -136,11 +137,17 @@ func TestOneRefusedSummaryHoldsUpNoOther(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	tm.model.on("summary", func(r request) reply {
 		if strings.Contains(r.text(), "reisekosten") {
-			return reply{status: http.StatusBadRequest}
+			return reply{status: http.StatusBadRequest, text: "I refuse quince"}
 		}
 		return reply{text: `{"summary":"Does its job.","requests":[]}`}
 	})
 	tm.configure(`log_level = "debug"`)
-	tm.serve("kind=skills.summary key=5")
-	require.Equal(t, "Does its job.", tm.skill(releasePost).Summary)
+	others := []string{"ops/incident-update", "support/customer-reply", "writing/meeting-minutes", releasePost}
+	server := tm.serve(slices.Repeat([]string{`"job done" kind=skills.summary`}, len(others))...)
+	require.Contains(t, server.awaitLog("job failed"), `rejected the request (status 400)"`)
+	server.stop()
+	for _, name := range others {
+		require.Equal(t, "Does its job.", tm.skill(name).Summary, name)
+	}
+	require.NotContains(t, strings.Join(server.unread, "")+tm.run("export"), "quince", "the service's words are neither logged nor stored")
 }
