@@ -139,20 +139,24 @@ func crowded(tx *storage.Tx, queue string) bool {
 	return waiting >= longestQueue
 }
 
-// awaitTarget gives the outbox a moment when an event refers to an unknown
-// message. People can react to a reply before its id has been stored.
+// awaitTarget gives the outbox a moment when an event refers to an unknown message.
+// People can react to a reply, or answer in its thread, before its id has been stored.
 func (b *Bot) awaitTarget(ctx context.Context, platform string, event adapters.Event) error {
-	if event.Target == "" || event.Type == adapters.Deletion {
+	if event.Target+event.Thread == "" || event.Type == adapters.Deletion {
 		return nil
 	}
-	known, err := storage.Read(b.db, func(tx *storage.Tx) bool {
-		_, ok := outbox.Lookup(tx, platform, event.Target)
-		return ok
+	early, err := storage.Read(b.db, func(tx *storage.Tx) bool {
+		unknown := func(message string) bool {
+			_, ours := outbox.Lookup(tx, platform, message)
+			return message != "" && !ours
+		}
+		// Most threads are headed by people's messages, and talk in them shouldn't wait.
+		return unknown(event.Target) || unknown(event.Thread) && outbox.Asking(tx, platform, event.Channel.ID)
 	})
-	if err == nil && !known {
+	if early {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
-		_ = b.outbox.Flush(ctx, platform) // if the target is still unknown, it isn't ours
+		_ = b.outbox.Flush(ctx, platform) // if the message is still unknown, it isn't ours
 	}
 	return err
 }

@@ -152,6 +152,15 @@ func Lookup(tx *storage.Tx, platform, message string) (Post, bool) {
 	return posts.Get(tx, storage.Key(platform, message))
 }
 
+// Asking reports whether the reply that is going out to a channel is a question
+// or card outside the threads, so that it can head one.
+func Asking(tx *storage.Tx, platform, channel string) bool {
+	for _, next := range queued.Scan(tx, storage.Key(platform, channel)) {
+		return next.Post.Question != "" && next.Reply.Thread == ""
+	}
+	return false
+}
+
 // Deleted notes that a message is gone, so that an answer isn't written into it.
 func Deleted(tx *storage.Tx, platform, message string) {
 	if post, _ := Lookup(tx, platform, message); post.Opening != "" {

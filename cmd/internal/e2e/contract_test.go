@@ -184,7 +184,7 @@ func streams(t *testing.T, o *office) {
 	more := o.model.dictate("First <!chan")
 	thread := o.mention(o.general, asker, releaseRequest)
 	o.until(func() bool { return o.working(o.general) })
-	partial := o.next(o.general, thread)
+	partial := o.begun(thread)
 	require.Equal(t, "First <!chan …", partial.text)
 	more <- "nel> second.\n[skil"
 	require.Equal(t, "First <!channel> second. …", o.changed(o.general, partial, "second").text)
@@ -196,7 +196,8 @@ func streams(t *testing.T, o *office) {
 
 	o.react(o.general, asker, whole.id, "👍")
 	o.model.dictate("Endless")
-	partial = o.followUp(whole, "More")
+	o.say(o.general, post{user: asker, thread: thread, text: "More"})
+	partial = o.begun(thread)
 	o.followUp(whole, "!stop")
 	o.changed(o.general, partial, "didn't finish")
 	require.Equal(t, []string{"up"}, o.votes())
@@ -291,7 +292,7 @@ func trouble(t *testing.T, o *office) {
 func crashInMidAnswer(_ *testing.T, o *office) {
 	o.model.dictate("Half")
 	o.loseResponse()
-	partial := o.ask("Hello")
+	partial := o.begun(o.mention(o.general, asker, "Hello"))
 	o.kill()
 	o.model.on(turn, says("The whole answer."))
 	o.start()

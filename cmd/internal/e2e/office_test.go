@@ -80,6 +80,8 @@ type shown struct {
 	choices bool
 }
 
+func (s shown) partial() bool { return strings.HasSuffix(strings.TrimSpace(s.text), " …") }
+
 // An office is a team whose bot is running, and is in the channel general.
 type office struct {
 	*server
@@ -122,8 +124,20 @@ func (o *office) until(done func() bool) {
 	}
 }
 
-// await returns the bot's first message that matches.
-func (o *office) await(channel string, match func(shown) bool) (found shown) {
+// await returns the bot's first finished message that matches. On a slow machine any answer can be streamed.
+func (o *office) await(channel string, match func(shown) bool) shown {
+	o.t.Helper()
+	return o.glimpse(channel, func(s shown) bool { return !s.partial() && match(s) })
+}
+
+// begun returns the answer that is being streamed in a thread of general.
+func (o *office) begun(thread string) shown {
+	o.t.Helper()
+	return o.glimpse(o.general, func(s shown) bool { return s.thread == thread && s.partial() })
+}
+
+// glimpse is await for unfinished messages too.
+func (o *office) glimpse(channel string, match func(shown) bool) (found shown) {
 	o.t.Helper()
 	o.until(func() bool {
 		all := o.shown(channel)
@@ -146,7 +160,7 @@ func (o *office) next(channel, thread string) shown {
 // changed waits until a message has the text.
 func (o *office) changed(channel string, message shown, text string) shown {
 	o.t.Helper()
-	return o.await(channel, func(s shown) bool { return s.id == message.id && strings.Contains(s.text, text) })
+	return o.glimpse(channel, func(s shown) bool { return s.id == message.id && strings.Contains(s.text, text) })
 }
 
 func (o *office) mention(channel, user, text string) string {

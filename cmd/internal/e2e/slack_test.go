@@ -112,7 +112,7 @@ func TestBlocksThatSlackRefusesGoAsPlainText(t *testing.T) {
 func TestAnAnswerWhoseStreamedMessageWasDeletedStillComes(t *testing.T) {
 	o, _ := newSlackOffice(t)
 	more := o.model.dictate("Half")
-	partial := o.ask("Hello")
+	partial := o.begun(o.mention(o.general, asker, "Hello"))
 	o.remove(o.general, partial.id)
 	more <- " and half."
 	close(more)
