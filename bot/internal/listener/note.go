@@ -25,6 +25,12 @@ type writtenNote struct {
 }
 
 func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect, error) {
+	mayBeMaterial := !personal && x.corrected.ID == 0 && len(x.run.Relied()) > 0 && !news(x.run.Request) && !fromNowOn(x.run.Request)
+	if mayBeMaterial {
+		if material, err := l.aboutOneCase(ctx, x); material || err != nil {
+			return nil, err
+		}
+	}
 	topics := []string{string(skills.Fact), string(skills.Decision), string(skills.Preference), string(skills.OpenPoint)}
 	if personal {
 		topics = []string{string(skills.Style), string(skills.Preference)}
@@ -41,11 +47,30 @@ func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect,
 	} else if !personal && about.Topic == skills.Preference {
 		about.Topic = skills.Fact // without a subject it would be the speaker's
 	}
-	task := slices.ContainsFunc(x.run.Relied(), func(use runs.Use) bool { return !use.Picked })
-	if x.corrected.ID == 0 && task && len(about.Subjects) == 0 && !personal && !news(x.run.Request) {
-		return nil, nil // it was the material for a task
+	recalled := slices.ContainsFunc(x.run.Relied(), func(use runs.Use) bool { return !use.Picked })
+	if mayBeMaterial && recalled && len(about.Subjects) == 0 {
+		return nil, nil
 	}
 	return l.remember(x, written.Text, about), nil
+}
+
+// A small model that is shown examples, or the skill, takes most facts for one case too.
+const casePrompt = `A colleague has written to a team's chat assistant. Is the message about "one case" (a single order, trip, post, offer or incident ` +
+	`that is being worked on now), or is it a "standing fact" that colleagues will still need in other conversations?`
+
+// aboutOneCase reports whether a message only gives the details for a task, as in "sofa is late, new date is 12 May".
+func (l *Listener) aboutOneCase(ctx context.Context, x exchange) (bool, error) {
+	const oneCase = "one case"
+	type answer struct {
+		About string `json:"about"`
+	}
+	request := llm.Ask(x.from.Account("case"), 100, casePrompt, x.present())
+	request.Choices = map[string][]string{"about": {oneCase, "standing fact"}}
+	found, err := llm.Structured[answer](ctx, l.Model, request, nil)
+	if llm.CauseOf(err).Particular() {
+		return false, nil // a needless note is announced and can be taken back, but a lost fact isn't
+	}
+	return found.About == oneCase, err
 }
 
 func (l *Listener) remember(x exchange, text string, about skills.About) effect {

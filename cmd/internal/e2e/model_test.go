@@ -124,7 +124,7 @@ func (r request) text() string {
 func newModel(t testing.TB) *model {
 	m := &model{scripts: map[string]script{
 		turn: says("Here you are."), "appraise": says(`{"kind":"none"}`), "compare": says(`{"relation":"new","number":0}`),
-		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`),
+		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`), "case": says(`{"about":"standing fact"}`),
 	}}
 	m.server = httptest.NewServer(m)
 	m.url = m.server.URL + "/v1"

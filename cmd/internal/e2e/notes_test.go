@@ -76,6 +76,32 @@ func TestANewerFactSupersedesTheOlderWhichStaysInTheHistory(t *testing.T) {
 	require.Len(t, tm.list("notes", "list"), 2)
 }
 
+func TestTheDetailsForATaskAreNoFact(t *testing.T) {
+	t.Parallel()
+	const details = "The release post for version 2.4 is due on 12 May"
+	oneCase := says(`{"about":"one case"}`)
+	for name, c := range map[string]struct {
+		text         string
+		model        script
+		calls, notes int
+	}{
+		"one case":        {details, oneCase, 1, 0},
+		"a standing fact": {details, says(`{"about":"standing fact"}`), 1, 1},
+		"nonsense":        {details, says("Sure!"), 2, 1},
+		"told as news":    {"FYI: " + details, oneCase, 0, 1},
+		"no skill served": {"Quince 2.4 is due on 12 May", oneCase, 0, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tm := newTeamWithSkills(t)
+			tm.model.notes("fact", c.text, "2.4", "fact")
+			tm.model.on("case", c.model)
+			tm.after(event{Text: c.text})
+			require.Len(t, tm.model.got("case"), c.calls)
+			require.Len(t, tm.list("notes", "list"), c.notes)
+		})
+	}
+}
+
 func TestAFigureThatNobodySaidIsNoFact(t *testing.T) {
 	s := newTeam(t).chat()
 	s.model.notes("fact", "The fee of Quince is 99 euros.", "Quince", "fact")
