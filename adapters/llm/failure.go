@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -54,15 +55,21 @@ func (f Failure) Error() string {
 	if network, ok := errors.AsType[*url.Error](f.Detail); ok {
 		return fmt.Sprintf("%s (%v)", f.Cause, network.Err)
 	}
-	status := statusOf(f.Detail)
-	if status == 0 {
+	var facts []string
+	if status := statusOf(f.Detail); status != 0 {
+		facts = append(facts, fmt.Sprint("status ", status))
+	}
+	if api, ok := errors.AsType[*openai.APIError](f.Detail); ok && plainCode.MatchString(fmt.Sprint(api.Code)) {
+		facts = append(facts, fmt.Sprint("code ", api.Code))
+	}
+	if len(facts) == 0 {
 		return string(f.Cause)
 	}
-	if api, ok := errors.AsType[*openai.APIError](f.Detail); ok && api.Code != nil {
-		return fmt.Sprintf("%s (status %d, code %v)", f.Cause, status, api.Code)
-	}
-	return fmt.Sprintf("%s (status %d)", f.Cause, status)
+	return fmt.Sprintf("%s (%s)", f.Cause, strings.Join(facts, ", "))
 }
+
+// plainCode matches an error code. Some services put a sentence or an object there.
+var plainCode = regexp.MustCompile(`^[\w.-]{1,40}$`)
 
 // Explain words an error for the operator who ran a command, with all that the service said.
 func Explain(err error) string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"azubi/adapters/llm"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
@@ -61,7 +62,7 @@ var testSkills = operation[string, []checkRow]{"skills.test", func(a *app, ctx c
 		// The replies may end up in a CI log, so no private request goes into a team skill's test.
 		results, err := a.bot.Test(ctx, access.Actor{ID: operator.ID, Audience: access.Within(doc.Scope)}, doc)
 		if err != nil {
-			return nil, fmt.Errorf("test %s: %w", doc.Name, err)
+			return nil, fmt.Errorf("test %s: %s", doc.Name, llm.Explain(err))
 		}
 		for _, r := range results {
 			rows = append(rows, checkRow{doc.Name, r.Check.Demand, r.Check.Test, r.Passed, r.Check.Request, r.Reply, r.Remark})
