@@ -59,16 +59,16 @@ func ending(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // Read returns a file's content, with at most limit bytes of text.
 func Read(ctx context.Context, name string, data []byte, limit int) (content Content, err error) {
-	if ending(name) == ".pdf" {
-		compilePDFium(ctx) // before the file's time begins
-	}
-	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
-	defer cancel()
 	defer func() {
 		if recover() != nil { // the parsers are other people's, and the files anyone's
 			content, err = Content{}, errDamaged
 		}
 	}()
+	if ending(name) == ".pdf" {
+		compilePDFium(ctx) // before the file's time begins
+	}
+	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
+	defer cancel()
 
 	switch kind := ending(name); {
 	case slices.Contains(imageTypes, http.DetectContentType(data)):
