@@ -25,8 +25,8 @@ type writtenNote struct {
 }
 
 func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect, error) {
-	mayBeMaterial := !personal && x.corrected.ID == 0 && len(x.run.Relied()) > 0 && !news(x.run.Request) && !fromNowOn(x.run.Request)
-	if mayBeMaterial {
+	mayBeMaterial := !personal && x.corrected.ID == 0 && len(x.run.Relied()) > 0 && !news(x.run.Request)
+	if mayBeMaterial && !(utterance{text: x.run.Request}).lasting() {
 		if material, err := l.aboutOneCase(ctx, x); material || err != nil {
 			return nil, err
 		}

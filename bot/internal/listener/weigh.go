@@ -1,6 +1,9 @@
 package listener
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // An utterance is a message, with what came before it.
 type utterance struct {
@@ -21,8 +24,9 @@ func (u utterance) weigh(k kind) kind {
 
 // lasting reports whether the words say "for good". "I never…" only tells of the writer, and "Do we always…?" only asks.
 func (u utterance) lasting() bool {
-	inquiry := onlyAsks(u.text) && !orders(u.text)
-	return fromNowOn(u.text) || always(u.text) && !ownHabit(u.text) && !inquiry
+	return fromNowOn(u.text) || !ownHabit(u.text) && slices.ContainsFunc(sentences(u.text), func(sentence string) bool {
+		return always(sentence) && (!strings.HasSuffix(strings.TrimSpace(sentence), "?") || requests(sentence))
+	})
 }
 
 // resort mends a kind that the words don't bear out.
@@ -39,7 +43,7 @@ func (u utterance) resort(k kind) kind {
 		k == fact && !lasting && !news(text) && (ownMistake(text) || thisTime(text)),
 		k == taste && !lasting && !always(text) && (thisTime(text) || thisOne(text)):
 		k = once
-	case k == rule && !lasting && (!prescribes(text) || onlyAsks(text) || ownHabit(text) || amends(text) && !eachOf(text)),
+	case k == rule && !lasting && (!prescribes(text) || onlyAsks(text) || always(text) || amends(text) && !eachOf(text)),
 		k == taste && !myself(text),
 		k == once && lasting && !thisTime(text):
 		k = unsure

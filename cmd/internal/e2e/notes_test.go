@@ -89,6 +89,7 @@ func TestTheDetailsForATaskAreNoFact(t *testing.T) {
 		"a standing fact": {details, says(`{"about":"standing fact"}`), 1, 1},
 		"nonsense":        {details, says("Sure!"), 2, 1},
 		"told as news":    {"FYI: " + details, oneCase, 0, 1},
+		"to remember":     {"Remember, the release post for version 2.4 is due on 12 May", oneCase, 0, 1},
 		"no skill served": {"Quince 2.4 is due on 12 May", oneCase, 0, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
