@@ -52,9 +52,13 @@ func voteKey(run ID, voter access.UserID) string {
 	return storage.Key(storage.Ordinal(run), "vote", string(voter))
 }
 
-// exampleKey names the example request that a vote teaches.
-func exampleKey(run ID, voter access.UserID) string {
-	return "vote " + storage.Ordinal(run) + " " + string(voter)
+// exampleKey names the example request that feedback teaches. A person's vote leaves that of their correction alone.
+func (f Feedback) exampleKey() string {
+	source := "correction"
+	if f.Kind == Up || f.Kind == Down {
+		source = "vote"
+	}
+	return source + " " + storage.Ordinal(f.Run) + " " + string(f.Author)
 }
 
 // Vote stores the actor's vote on a run, in place of an earlier one. A member's
@@ -65,7 +69,7 @@ func Vote(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, 
 	}
 	vote := Feedback{Kind: kind, Run: run.ID, Scope: run.Scope, Author: actor.ID, At: tx.Now(), Skills: run.Relied()}
 	feedback.Put(tx, voteKey(run.ID, actor.ID), vote)
-	example := skills.Example{Key: exampleKey(run.ID, actor.ID), Request: run.Request, Against: kind == Down, Scope: run.Scope}
+	example := skills.Example{Key: vote.exampleKey(), Request: run.Request, Against: kind == Down, Scope: run.Scope}
 	if kind == Down && slices.ContainsFunc(FeedbackOn(tx, run.ID), func(f Feedback) bool { return f.Kind == Correction }) {
 		unteach(tx, library, vote, vote.Skills) // the fault is known, and lay in what the skill said
 		return nil
@@ -83,7 +87,7 @@ func Vote(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, 
 func unteach(tx *storage.Tx, library *skills.Library, vote Feedback, uses []Use) {
 	voter := access.Actor{ID: vote.Author, Role: access.Member, Audience: access.Audience{Operator: true}}
 	for _, use := range uses {
-		_ = library.Unteach(tx, voter, use.ID, vote.Scope, exampleKey(vote.Run, vote.Author)) // it may have taught nothing
+		_ = library.Unteach(tx, voter, use.ID, vote.Scope, vote.exampleKey()) // it may have taught nothing
 	}
 }
 
@@ -99,10 +103,11 @@ func Vindicate(tx *storage.Tx, library *skills.Library, run Run, skill skills.ID
 
 // Redirect records a correction that went to a skill which the run's request had not found, and teaches recall to find it.
 func Redirect(tx *storage.Tx, library *skills.Library, actor access.Actor, run Run, skill skills.Header, correction Feedback) {
+	correction.Run = run.ID
 	correction.Skills = slices.DeleteFunc(run.Relied(), func(use Use) bool { return use.ID == skill.ID })
 	correction.Skills = append(correction.Skills, Use{ID: skill.ID, Name: skill.Name, Revision: skill.Revision})
 	Record(tx, run, correction)
-	_ = library.Teach(tx, actor, skill.ID, skills.Example{Key: exampleKey(run.ID, actor.ID), Request: run.Request, Scope: run.Scope}) // a guest can't
+	_ = library.Teach(tx, actor, skill.ID, skills.Example{Key: correction.exampleKey(), Request: run.Request, Scope: run.Scope}) // a guest can't
 }
 
 // Record stores feedback other than a vote, in place of any from the same author and message.
@@ -130,7 +135,7 @@ func Retract(tx *storage.Tx, library *skills.Library, actor access.Actor, run ID
 	}
 	feedback.Delete(tx, voteKey(run, actor.ID))
 	for _, use := range vote.Skills {
-		_ = library.Unteach(tx, actor, use.ID, vote.Scope, exampleKey(run, actor.ID))
+		_ = library.Unteach(tx, actor, use.ID, vote.Scope, vote.exampleKey())
 	}
 }
 

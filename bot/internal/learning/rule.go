@@ -10,6 +10,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -26,6 +27,8 @@ type Lesson struct {
 	Unsure bool
 	// Contradicts is the line of the skill that says otherwise, if one does.
 	Contradicts string
+	// Missed is the correction, if its run should have found the skill and didn't.
+	Missed *runs.Feedback
 }
 
 // A pendingRule is what a yes makes of a lesson.
@@ -33,7 +36,8 @@ type pendingRule struct {
 	Change skills.Change `json:"change"`
 	Widen  bool          `json:"widen,omitempty"`
 	// Overrules is a line by the skill's authors, which stays but no longer counts.
-	Overrules string `json:"overrules,omitempty"`
+	Overrules string         `json:"overrules,omitempty"`
+	Missed    *runs.Feedback `json:"missed,omitempty"`
 }
 
 // Learn adds a rule to a skill and returns the confirmation. That is empty if the
@@ -57,7 +61,7 @@ func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, lesson Lesson) (strin
 	if err != nil {
 		return "", err
 	}
-	pending.Widen = private
+	pending.Widen, pending.Missed = private, lesson.Missed
 	guestInPublic := from.Actor.Role < access.Member && from.Channel.Kind == adapters.Public
 	if !lesson.Unsure && lesson.Contradicts == "" && (!private || guestInPublic) {
 		return e.commit(tx, from, pending)
@@ -102,6 +106,11 @@ func (e *Editor) commit(tx *storage.Tx, from origin.Origin, pending pendingRule)
 		}
 	}
 	skill, _ := e.library.Header(tx, from.Actor.Audience, change.Edits[0].ID)
+	if missed := pending.Missed; missed != nil {
+		if run, _ := runs.Get(tx, from.Actor.Audience, missed.Run); run.Request != "" { // or it has been deleted since
+			runs.Redirect(tx, e.library, from.Actor, run, skill, *missed)
+		}
+	}
 	if guest := from.Actor.Role < access.Member; guest || skill.Guarded() && !skill.Unpublished {
 		proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: review.Learn, Change: change})
 		if guest {

@@ -22,6 +22,8 @@ type exchange struct {
 	request   string
 	asker     access.UserID
 	outage    bool
+	// used has the skills of the runs since that request.
+	used []runs.Use
 }
 
 func exchangeOf(tx *storage.Tx, from origin.Origin, id runs.ID) exchange {
@@ -37,7 +39,7 @@ func exchangeOf(tx *storage.Tx, from origin.Origin, id runs.ID) exchange {
 			x.corrected = earlier
 		}
 		// A follow-up doesn't say what the task is. The request that found the skill does.
-		x.request, x.asker = earlier.Request, earlier.Author
+		x.request, x.asker, x.used = earlier.Request, earlier.Author, append(x.used, earlier.Skills...)
 		if x.corrected.ID != 0 && slices.ContainsFunc(earlier.Relied(), func(use runs.Use) bool { return use.Recalled }) {
 			break
 		}
@@ -76,5 +78,5 @@ func (x exchange) record(tx *storage.Tx, kind runs.Kind, text string) {
 }
 
 func (x exchange) feedback(kind runs.Kind, text string) runs.Feedback {
-	return runs.Feedback{Kind: kind, Scope: x.run.Scope, Author: x.run.Author, Text: wording.Clip(text, 500), SaidIn: x.run.ID}
+	return runs.Feedback{Kind: kind, Run: x.corrected.ID, Scope: x.run.Scope, Author: x.run.Author, Text: wording.Clip(text, 500), SaidIn: x.run.ID}
 }

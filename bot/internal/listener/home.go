@@ -52,7 +52,7 @@ func (x exchange) missed(skill skills.Document) bool {
 
 // guessed reports whether a skill came into the exchange as the model's pick.
 func (x exchange) guessed(skill skills.Document) bool {
-	return slices.ContainsFunc(slices.Concat(x.corrected.Skills, x.run.Skills), func(use runs.Use) bool { return use.ID == skill.ID && use.Picked })
+	return slices.ContainsFunc(slices.Concat(x.used, x.run.Skills), func(use runs.Use) bool { return use.ID == skill.ID && use.Picked })
 }
 
 // namesTask reports whether the message points at the reply before it, or uses the words of a skill's name.

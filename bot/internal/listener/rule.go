@@ -80,6 +80,9 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 		Skill: home.ID, Rule: written.Rule, Aspect: written.Aspect, Check: x.check(written), Unsure: doubtful,
 		Reason: x.from.Say(wording.ReasonCorrection),
 	}
+	if x.missed(home) {
+		lesson.Missed = new(x.feedback(runs.Correction, written.Rule))
+	}
 	var related relation
 	var earlier string
 	if x.from.Actor.Role >= access.Member {
@@ -95,12 +98,8 @@ func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect,
 			runs.Vindicate(tx, l.Library, x.corrected, home.ID)
 		}
 		if related != same {
+			x.record(tx, runs.Correction, written.Rule)
 			if text, err = l.Editor.Learn(tx, x.from, lesson); !errors.Is(err, skills.ErrUnchanged) {
-				if text != "" && err == nil && x.missed(home) {
-					runs.Redirect(tx, l.Library, x.from.Actor, x.corrected, home.Header, x.feedback(runs.Correction, written.Rule))
-				} else {
-					x.record(tx, runs.Correction, written.Rule)
-				}
 				return text, err
 			}
 			earlier = written.Rule

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"net/http"
+	"strings"
 	"testing"
 	"time"
 
@@ -19,6 +20,11 @@ func newTeamWithASmallModel(t *testing.T) *team {
 	tm.addSkill("preisauskunft", "Einem Kunden den Preis eines Artikels nennen.", "Nenne Artikel und Preis.")
 	tm.model.on("pick", says(`{"skill":"wochenbericht"}`))
 	return tm
+}
+
+// knowsTheVagueRequest searches for the one word of it that shares no run of letters with the skill.
+func (tm *team) knowsTheVagueRequest() bool {
+	return strings.Contains(tm.run("skills", "search", "Server"), "wochenbericht")
 }
 
 func TestASmallModelPicksTheSkillThatRecallMissed(t *testing.T) {
@@ -73,10 +79,28 @@ func TestACorrectionOfAPickTeachesRecallAndAVoteDoesNot(t *testing.T) {
 	s.react("u1", s.ask("u1", vagueRequest), "👍")
 	reply := s.ask("u1", vagueRequest)
 	require.Len(t, tm.model.got("pick"), 2)
+	require.False(t, tm.knowsTheVagueRequest())
 
 	tm.model.hears("rule", "Nenne immer die Ausfallzeit.", "wochenbericht")
 	s.send(event{Thread: reply.Thread, Text: "Bitte immer die Ausfallzeit nennen"})
-	require.Contains(t, tm.run("skills", "search", "getauscht"), "wochenbericht")
+	require.True(t, tm.knowsTheVagueRequest())
+
+	s.react("u1", reply, "👎")
+	s.unreact("u1", reply, "👎")
+	require.True(t, tm.knowsTheVagueRequest(), "a vote undoes no correction")
+	s.send(event{Type: "deletion", Target: reply.Thread})
+	require.False(t, tm.knowsTheVagueRequest())
+}
+
+func TestADoubtfulCorrectionTeachesRecallOnAYes(t *testing.T) {
+	tm := newTeamWithASmallModel(t)
+	s := tm.chat()
+	reply := s.ask("u1", vagueRequest)
+	tm.model.hears("unsure", "Nenne die Ausfallzeit.", "wochenbericht")
+	question := only(t, "question", s.send(event{Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
+	require.False(t, tm.knowsTheVagueRequest())
+	s.react("u1", question, "✅")
+	require.True(t, tm.knowsTheVagueRequest())
 }
 
 func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
@@ -84,12 +108,14 @@ func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
 	tm := newTeamWithASmallModel(t)
 	s := tm.chat()
 	party := s.ask("u1", "Formuliere eine Einladung zum Sommerfest")
+	s.followUp(party, "Kürzer")
 	tm.model.hears("rule", "Nutze nie Emojis.", "house-rules")
 	question := only(t, "question", s.send(event{Thread: party.Thread, Text: "Wir nutzen hier nie Emojis"}))
 	require.Contains(t, question.Text, "wochenbericht")
 	require.Equal(t, 1, s.skill("wochenbericht").Revision)
 
 	tm.model.notes("fact", fact, "", "fact")
+	tm.model.on("case", says(`{"about":"one case"}`))
 	s.send(event{Text: fact})
 	require.Contains(t, tm.run("notes", "list"), "Drucker")
 }
