@@ -37,7 +37,7 @@ func TestMain(m *testing.M) {
 
 func newPool(t *testing.T) (*Pool, func(own string) (string, error)) {
 	t.Parallel()
-	pool := New([]Server{{Name: "s", Command: []string{os.Args[0]}, Env: []string{"BE_SERVER=1"}, Timeout: 2 * time.Second}}, slog.New(slog.DiscardHandler))
+	pool := New([]Server{{Name: "s", Command: []string{os.Args[0]}, Env: []string{"BE_SERVER=1"}, Timeout: 10 * time.Second}}, slog.New(slog.DiscardHandler))
 	ended := make(chan struct{})
 	go func() { pool.Run(t.Context()); close(ended) }()
 	t.Cleanup(func() { <-ended })

@@ -184,7 +184,7 @@ func streams(t *testing.T, o *office) {
 	more := o.model.dictate("First <!chan")
 	thread := o.mention(o.general, asker, releaseRequest)
 	o.until(func() bool { return o.working(o.general) })
-	partial := o.begun(thread)
+	partial := o.changed(o.general, o.begun(thread), "<!chan")
 	require.Equal(t, "First <!chan …", partial.text)
 	more <- "nel> second.\n[skil"
 	require.Equal(t, "First <!channel> second. …", o.changed(o.general, partial, "second").text)

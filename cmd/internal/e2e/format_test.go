@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,9 +20,12 @@ var readers = []string{
 	"tickets list", "review list", "runs list --limit 1000", "people list", "audit", "parked list",
 }
 
+// readAll prints its times in UTC, like the saved output.
 func (tm *team) readAll() (output string) {
+	inUTC := *tm
+	inUTC.env = append(slices.Clone(tm.env), "TZ=UTC")
 	for _, reader := range readers {
-		output += tm.run(append(strings.Fields(reader), "--json")...)
+		output += inUTC.run(append(strings.Fields(reader), "--json")...)
 	}
 	return output
 }

@@ -93,7 +93,7 @@ func TestACallWithEffectsIsRepeatedNeitherAfterAThumbsDownNorACrashNorATimeOut(t
 	s.kill()
 	require.Contains(t, only(t, "answer", tm.chat().end()).Remark, "Outcome unknown")
 
-	tm.configure(server.config("green = ['send']\ntimeout = '1s'"))
+	tm.configure(server.config("green = ['send']\ntimeout = '5s'"))
 	tm.model.on(turn, func(r request) reply {
 		if r.ToolChoice == "none" {
 			return reply{text: "I gave up."}

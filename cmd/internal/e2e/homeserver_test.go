@@ -14,6 +14,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -137,13 +138,11 @@ func (h *homeserver) address(t *testing.T) string {
 
 func (h *homeserver) start(program, dir string, log io.Writer, atEnd func(func())) (string, error) {
 	ctx := context.Background()
-	probe, err := new(net.ListenConfig).Listen(ctx, "tcp", "127.0.0.1:0")
+	address, err := freeAddress(ctx)
 	if err != nil {
 		return "", err
 	}
-	address := probe.Addr().String()
 	files, args := h.setUp(address)
-	err = probe.Close()
 	for name, content := range files {
 		err = errors.Join(err, os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600))
 	}
@@ -161,4 +160,19 @@ func (h *homeserver) start(program, dir string, log io.Writer, atEnd func(func()
 	_, err = backoff.Retry(ctx, func() (*mautrix.RespVersions, error) { return client.Versions(ctx) },
 		backoff.WithBackOff(backoff.NewConstantBackOff(50*time.Millisecond)), backoff.WithMaxElapsedTime(patience))
 	return "http://" + address, err
+}
+
+var portsTried atomic.Int32
+
+// freeAddress takes its ports from below those that the system hands out, or
+// another test could get one before the homeserver has bound it.
+func freeAddress(ctx context.Context) (address string, err error) {
+	for range 100 {
+		var probe net.Listener
+		address = fmt.Sprint("127.0.0.1:", 20000+(os.Getpid()*100+int(portsTried.Add(1)))%10000)
+		if probe, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err == nil {
+			return address, probe.Close()
+		}
+	}
+	return "", err
 }

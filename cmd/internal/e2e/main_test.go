@@ -25,6 +25,8 @@ const patience = 2 * time.Minute
 
 var (
 	binary string
+	// noon is a time zone in which no day ends and no default schedule comes due while the tests run. The sign is reversed in these names.
+	noon = fmt.Sprintf("Etc/GMT%+d", time.Now().UTC().Hour()-12)
 	// atExit stops the servers that tests share.
 	atExit []func()
 )
@@ -72,7 +74,7 @@ func newInstallation(t testing.TB) *team {
 	tm := &team{t: t, binary: binary, home: home, data: filepath.Join(home, "data"), model: newModel(t)}
 	tm.env = []string{
 		"PATH=" + os.Getenv("PATH"), "GORACE=" + os.Getenv("GORACE"),
-		"HOME=" + home, "TZ=UTC", "AZUBI_DATA=" + tm.data, "OPENAI_BASE_URL=" + tm.model.url,
+		"HOME=" + home, "TZ=" + noon, "AZUBI_DATA=" + tm.data, "OPENAI_BASE_URL=" + tm.model.url,
 	}
 	t.Cleanup(tm.checkDatabase)
 	return tm

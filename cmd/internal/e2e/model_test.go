@@ -16,8 +16,7 @@ import (
 
 // A model is an OpenAI-compatible server that follows a script.
 type model struct {
-	url    string
-	server *httptest.Server
+	url string
 
 	mu       sync.Mutex
 	scripts  map[string]script // by purpose
@@ -126,9 +125,9 @@ func newModel(t testing.TB) *model {
 		turn: says("Here you are."), "appraise": says(`{"kind":"none"}`), "compare": says(`{"relation":"new","number":0}`),
 		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`), "case": says(`{"about":"standing fact"}`),
 	}}
-	m.server = httptest.NewServer(m)
-	m.url = m.server.URL + "/v1"
-	t.Cleanup(m.server.Close)
+	server := httptest.NewServer(m)
+	m.url = server.URL + "/v1"
+	t.Cleanup(server.Close)
 	return m
 }
 

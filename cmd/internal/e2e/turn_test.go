@@ -85,7 +85,7 @@ func TestWithTheModelDownTheBestSkillAnswersAndTheMessageIsKept(t *testing.T) {
 	require.Equal(t, "Back again.", s.followUp(answer, "Try again").Text)
 	require.Contains(t, s.model.prompt().text(), releaseRequest)
 
-	s.model.server.Close()
+	s.model.on(turn, func(request) reply { panic(http.ErrAbortHandler) }) // it drops the connection
 	answer = s.ask("u2", releaseRequest)
 	require.Contains(t, answer.Text, "can't be reached")
 	require.NotContains(t, answer.Text, "127.0.0.1")
