@@ -84,6 +84,15 @@ func (db *DB) commit() {
 	}
 }
 
+// pauseWriters ends the open batch, and lets no other begin until resume is called.
+func (db *DB) pauseWriters() (resume func()) {
+	db.writer.Lock()
+	if db.batch != nil {
+		db.commit()
+	}
+	return db.writer.Unlock
+}
+
 // WriteFault returns why the last write didn't reach the disk, or nil if it did.
 func (db *DB) WriteFault() error {
 	if fault := db.fault.Load(); fault != nil {

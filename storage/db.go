@@ -107,8 +107,12 @@ func Read[T any](db *DB, fn func(*Tx) T) (T, error) {
 	return found, err
 }
 
-// Check verifies the file's page structure.
-func (db *DB) Check() error { return db.snapshot(checkPages) }
+// Check verifies the file's page structure. Writers wait for it, because bbolt
+// compares the snapshot with the list of free pages as it is now.
+func (db *DB) Check() error {
+	defer db.pauseWriters()()
+	return db.snapshot(checkPages)
+}
 
 func (db *DB) watch(table string) <-chan struct{} {
 	db.mu.Lock()

@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"azubi/storage"
@@ -148,4 +149,27 @@ func TestWritersThatShareACommitFailAlone(t *testing.T) {
 		require.Equal(t, []any{30, uint64(30), "kept", ""}, []any{n, counts.LastID(tx), string(files.Get(tx, "30")), string(files.Get(tx, "31"))})
 		return nil
 	}))
+}
+
+func TestACheckFindsNoDamageInAFileThatIsBeingWritten(t *testing.T) {
+	db := open(t, filepath.Join(t.TempDir(), "db"))
+	var writers sync.WaitGroup
+	var stop atomic.Bool
+	defer writers.Wait()
+	defer stop.Store(true)
+	var writes atomic.Int32
+	for range 2 {
+		writers.Go(func() {
+			for !stop.Load() {
+				number := int(writes.Add(1))
+				assert.NoError(t, db.Update(func(tx *storage.Tx) error {
+					numbers.Put(tx, storage.Ordinal(number), number)
+					return nil
+				}))
+			}
+		})
+	}
+	for writes.Load() < 100 {
+		require.NoError(t, db.Check())
+	}
 }

@@ -162,11 +162,7 @@ func (db *DB) copyTo(path string) (_ *bolt.DB, err error) {
 
 // Compact puts such a copy in the file's place. Writers wait for it.
 func (db *DB) Compact() error {
-	db.writer.Lock()
-	defer db.writer.Unlock()
-	if db.batch != nil {
-		db.commit()
-	}
+	defer db.pauseWriters()()
 	temporary := db.path + ".compacting"
 	copied, err := db.copyTo(temporary)
 	if err != nil {
