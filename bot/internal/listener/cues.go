@@ -25,14 +25,17 @@ var (
 	myself      = words(`i|i'm|i'd|me|my|personally|ich|mir|mich|mein|meine[nmr]?|persönlich`)
 	outage      = words(`time[ds]?.?outs?|outages?|unreachable|offline|unavailable|(is|was) down|overloaded|ausfall|zeitüberschreitung|nicht erreichbar|überlastet`)
 	aboutSkills = words(`skills?`)
-	news        = words(`fyi|remember[,:]|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
+	news        = words(`fyi|(^|\pL*[.!] )(please )?remember[,:]|for the record|note that|heads.up|here's how|this is how|we (have )?(decided|agreed)|zur info|übrigens|so (machen|geht|läuft)|wir haben|beschlossen|entschieden`)
 	states      = words(`is|are|was|were|has|have|will|wants|prefers?|needs|uses|costs|pays|moved|changed|ist|sind|war|hat|haben|wird|werden|will|möchte|mag|bevorzug(e|t)|braucht|nutzt|kostet|zahlt|heißt`)
 	asks        = words(`^(what|what's|when|where|who|which|how|was|wann|wo(her|hin|mit|zu)?|wer|welche[rsn]?|wie)`)
 	wonders     = words(`^(do|does|are|is) (you|it|that|this) (always|ever|usually)|^(where|how) do you (always|even)|` +
 		`^(bist|antwortest|machst|schreibst) du (immer|eigentlich|oft)|^(woher|wie) \pL+ du (eigentlich|bloß|nur)`)
 	orders = words(`please|bitte|(can|could) you|kannst du|(i|we) need|brauchen?|(^|\pL*[.:,;] )(write|draft|make|create|give|tell|show|list|find|summari[sz]e|translate|explain|help|prepare|post|reply|answer|` +
 		`announce|check|send|file|put|let|schreibe?|erstelle?|mache?|gib|zeige?|fasse?|übersetze?|erkläre?|hilf|formuliere?|entwirf|antworte|prüfe?|sage?|schicke?)`)
-	requests   = words(`please|bitte|(can|could|would|will) you|(kannst|könntest|würdest) du|(könnt|könntet|würdet) ihr`)
+	requests = words(`please|bitte|(can|could) you|(kannst|könntest) du|(könnt|könntet) ihr|` +
+		`^would you (always|never)|^(würdest du|würdet ihr) (mir |uns )?(immer|nie)`)
+	orNot      = words(`(or|oder) (is|are|not|ist|nicht)`)
+	agreed     = words(`\pL*, (ok|okay|alright|got it|ja|klar|verstanden)\?`)
 	steps      = words(`then|afterwards|after that|finally|dann|danach|zuletzt|zum schluss|2[.)]|steps?|schritte?`)
 	aboutMe    = words(`you|your|you're|du|dir|dich|dein(e[nmrs]?)?|skills?|bot`)
 	complains  = words(`missing|lacks?|out.?of.?date|outdated|stale|broken|wrong|fails?|failing|keeps?|(don't|doesn't|can't|isn't|aren't|no|not) \pL+|fehl(t|en)|veraltet|kaputt|falsch|nicht|kein(e[nr]?)?|ständig`)
@@ -85,8 +88,21 @@ func onlyAsks(message string) bool {
 	return loneQuestion.MatchString(strings.TrimSpace(message)) && !news(message)
 }
 
-var loneQuestion = regexp.MustCompile(`^([^.!:;\n]|[.:]\S)*\?$`)
+// inquires reports whether a sentence wants an answer. A request or an order may end in a question mark too.
+func inquires(sentence string) bool {
+	sentence = strings.TrimSpace(sentence)
+	demands := requests(sentence) && !orNot(sentence) || orders(sentence) && agreed(sentence)
+	return anyQuestion.MatchString(sentence) && !demands
+}
+
+// questionEnd allows for "?!" and an emoji.
+const questionEnd = `\?[^\pL\d]*$`
+
+var anyQuestion = regexp.MustCompile(questionEnd)
+
+var loneQuestion = regexp.MustCompile(`^([^.!:;\n]|[.:]\S)*` + questionEnd)
 
 func sentences(message string) []string { return sentence.FindAllString(message, -1) }
 
-var sentence = regexp.MustCompile(`(?m).+?([.!?]+\s|$)`)
+// The full stop after a single letter, as in "e.g." and "z. B.", ends no sentence.
+var sentence = regexp.MustCompile(`(?m).*?(([!?][^\s\pL\d]*|([^\s.]{2}|\d)\.+)\s|$)`)

@@ -25,7 +25,7 @@ func (u utterance) weigh(k kind) kind {
 // lasting reports whether the words say "for good". "I never…" only tells of the writer, and "Do we always…?" only asks.
 func (u utterance) lasting() bool {
 	return fromNowOn(u.text) || !ownHabit(u.text) && slices.ContainsFunc(sentences(u.text), func(sentence string) bool {
-		return always(sentence) && (!strings.HasSuffix(strings.TrimSpace(sentence), "?") || requests(sentence))
+		return always(sentence) && !inquires(sentence)
 	})
 }
 
