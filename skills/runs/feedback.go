@@ -116,6 +116,9 @@ func Record(tx *storage.Tx, run Run, entry Feedback) {
 	if entry.Skills == nil {
 		entry.Skills = run.Relied()
 	}
+	if said, ok := stored.Get(tx, storage.Ordinal(entry.SaidIn)); ok && said.Request == "" {
+		entry.Text = "" // its message was deleted while a question waited
+	}
 	feedback.Put(tx, storage.Key(storage.Ordinal(run.ID), "text", string(entry.Author), storage.Ordinal(entry.SaidIn)), entry)
 }
 

@@ -106,11 +106,13 @@ func (e *Editor) commit(tx *storage.Tx, from origin.Origin, pending pendingRule)
 		}
 	}
 	skill, _ := e.library.Header(tx, from.Actor.Audience, change.Edits[0].ID)
-	if missed := pending.Missed; missed != nil {
-		if run, _ := runs.Get(tx, from.Actor.Audience, missed.Run); run.Request != "" { // or it has been deleted since
-			runs.Redirect(tx, e.library, from.Actor, run, skill, *missed)
+	defer func() {
+		if missed := pending.Missed; missed != nil && err == nil {
+			if run, _ := runs.Get(tx, from.Actor.Audience, missed.Run); run.Request != "" { // or it has been deleted since
+				runs.Redirect(tx, e.library, from.Actor, run, skill, *missed)
+			}
 		}
-	}
+	}()
 	if guest := from.Actor.Role < access.Member; guest || skill.Guarded() && !skill.Unpublished {
 		proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: review.Learn, Change: change})
 		if guest {

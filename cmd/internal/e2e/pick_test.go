@@ -103,6 +103,31 @@ func TestADoubtfulCorrectionTeachesRecallOnAYes(t *testing.T) {
 	require.True(t, tm.knowsTheVagueRequest())
 }
 
+func TestAYesThatFailsTeachesRecallNothing(t *testing.T) {
+	tm := newTeamWithASmallModel(t)
+	s := tm.chat()
+	reply := s.ask("u1", vagueRequest)
+	tm.model.hears("unsure", "Nenne die Ausfallzeit.", "wochenbericht")
+	question := only(t, "question", s.send(event{Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
+	s.send(event{Text: "!learn wochenbericht: Nenne die Ausfallzeit."})
+	s.react("u1", question, "✅")
+	require.False(t, tm.knowsTheVagueRequest())
+}
+
+func TestAYesBringsBackNoDeletedCorrection(t *testing.T) {
+	const correction = "Nenne die Ausfallzeit."
+	tm := newTeamWithASmallModel(t)
+	s := tm.chat()
+	reply := s.ask("u1", vagueRequest)
+	tm.model.hears("unsure", correction, "wochenbericht")
+	question := only(t, "question", s.send(event{ID: "correction", Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
+	require.Contains(t, tm.run("feedback", "list", "--json"), correction)
+	s.send(event{Type: "deletion", Target: "correction"})
+	s.react("u1", question, "✅")
+	require.True(t, tm.knowsTheVagueRequest())
+	require.NotContains(t, tm.run("feedback", "list", "--json"), correction)
+}
+
 func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
 	const fact = "Der Drucker steht immer im zweiten Stock."
 	tm := newTeamWithASmallModel(t)
