@@ -173,11 +173,11 @@ func (o *office) ask(text string) shown {
 	return o.next(o.general, o.mention(o.general, asker, text))
 }
 
-// followUp writes in a message's thread without a mention, and returns the reply.
-func (o *office) followUp(to shown, text string) shown {
+// followUp writes in a message's thread without a mention, and waits for the reply.
+func (o *office) followUp(to shown, text string) {
 	o.t.Helper()
 	o.say(o.general, post{user: asker, thread: to.thread, text: text})
-	return o.next(o.general, to.thread)
+	o.next(o.general, to.thread)
 }
 
 // requireQuiet shows that the bot has said nothing else in general, and asked the model so many times.
