@@ -92,40 +92,38 @@ func TestACorrectionOfAPickTeachesRecallAndAVoteDoesNot(t *testing.T) {
 	require.False(t, tm.knowsTheVagueRequest())
 }
 
-func TestADoubtfulCorrectionTeachesRecallOnAYes(t *testing.T) {
+const doubtfulRule = "Nenne die Ausfallzeit."
+
+// doubtfulCorrectionOfAPick leaves its question open. The correcting message has the id "correction".
+func doubtfulCorrectionOfAPick(t *testing.T) (*team, *session, line) {
 	tm := newTeamWithASmallModel(t)
 	s := tm.chat()
 	reply := s.ask("u1", vagueRequest)
-	tm.model.hears("unsure", "Nenne die Ausfallzeit.", "wochenbericht")
-	question := only(t, "question", s.send(event{Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
+	tm.model.hears("unsure", doubtfulRule, "wochenbericht")
+	return tm, s, only(t, "question", s.send(event{ID: "correction", Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
+}
+
+func TestADoubtfulCorrectionTeachesRecallOnAYes(t *testing.T) {
+	tm, s, question := doubtfulCorrectionOfAPick(t)
 	require.False(t, tm.knowsTheVagueRequest())
 	s.react("u1", question, "✅")
 	require.True(t, tm.knowsTheVagueRequest())
 }
 
 func TestAYesThatFailsTeachesRecallNothing(t *testing.T) {
-	tm := newTeamWithASmallModel(t)
-	s := tm.chat()
-	reply := s.ask("u1", vagueRequest)
-	tm.model.hears("unsure", "Nenne die Ausfallzeit.", "wochenbericht")
-	question := only(t, "question", s.send(event{Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
-	s.send(event{Text: "!learn wochenbericht: Nenne die Ausfallzeit."})
+	tm, s, question := doubtfulCorrectionOfAPick(t)
+	s.send(event{Text: "!learn wochenbericht: " + doubtfulRule})
 	s.react("u1", question, "✅")
 	require.False(t, tm.knowsTheVagueRequest())
 }
 
 func TestAYesBringsBackNoDeletedCorrection(t *testing.T) {
-	const correction = "Nenne die Ausfallzeit."
-	tm := newTeamWithASmallModel(t)
-	s := tm.chat()
-	reply := s.ask("u1", vagueRequest)
-	tm.model.hears("unsure", correction, "wochenbericht")
-	question := only(t, "question", s.send(event{ID: "correction", Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
-	require.Contains(t, tm.run("feedback", "list", "--json"), correction)
+	tm, s, question := doubtfulCorrectionOfAPick(t)
+	require.Contains(t, tm.run("feedback", "list", "--json"), doubtfulRule)
 	s.send(event{Type: "deletion", Target: "correction"})
 	s.react("u1", question, "✅")
 	require.True(t, tm.knowsTheVagueRequest())
-	require.NotContains(t, tm.run("feedback", "list", "--json"), correction)
+	require.NotContains(t, tm.run("feedback", "list", "--json"), doubtfulRule)
 }
 
 func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
