@@ -104,7 +104,7 @@ type Request struct {
 	Tools    []Tool
 	// NoCalls asks for an answer in words, though tools are described.
 	NoCalls bool
-	// MaxTokens stops a model that rambles. Zero leaves it to the service.
+	// MaxTokens stops a model that rambles. Zero leaves it to the service. A model that spends it on thinking is called again without it.
 	MaxTokens int
 	// OnText is called with the whole text so far, as it arrives.
 	OnText func(string)

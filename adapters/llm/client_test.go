@@ -8,6 +8,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"testing"
 	"time"
 
@@ -101,7 +102,7 @@ func TestAFailureHasItsCauseAndOnlyAPassingOneIsRetried(t *testing.T) {
 	}{
 		CutOff:       {streams(text("Half a sen")), attempts},
 		Overloaded:   {fails(http.StatusServiceUnavailable, "busy"), attempts},
-		Rambled:      {streams(text("And and"), `{"choices":[{"finish_reason":"length"}]}`), 1},
+		Rambled:      {streams(text(strings.Repeat("and ", 50)), `{"choices":[{"finish_reason":"length"}]}`), 1},
 		Malformed:    {streams(finished), 1},
 		Unauthorized: {fails(http.StatusUnauthorized, "bad key"), 1},
 		Unknown:      {fails(http.StatusNotFound, "no such model"), 1},
@@ -150,6 +151,20 @@ func TestReasoningModelsGetNoTokenLimit(t *testing.T) {
 		_, err := s.Chat(t.Context(), hello())
 		require.NoError(t, err)
 		require.Equal(t, limit, s.bodies[0]["max_tokens"])
+	}
+}
+
+func TestAModelThatThinksPastItsLimitIsCalledWithoutOneFromThenOn(t *testing.T) {
+	const cut = `{"choices":[{"finish_reason":"length"}],"usage":{"prompt_tokens":7,"completion_tokens":50}}`
+	for _, thinking := range []string{text("<think>Hm, so"), `{"choices":[{"delta":{"reasoning_content":"Hm, so"}}]}`, text("Go")} {
+		s := newService(t, Config{}, streams(thinking, cut), streams(text("Good day."), finished, `{"usage":{"prompt_tokens":7,"completion_tokens":900}}`))
+		for range 2 {
+			response, err := s.Chat(t.Context(), hello())
+			require.NoError(t, err)
+			require.Equal(t, "Good day.", response.Message.Text)
+		}
+		require.Equal(t, []any{50.0, nil, nil}, []any{s.bodies[0]["max_tokens"], s.bodies[1]["max_tokens"], s.bodies[2]["max_tokens"]})
+		require.Equal(t, Usage{In: 14, Out: 950}, s.spent[0].Usage)
 	}
 }
 

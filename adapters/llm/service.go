@@ -111,7 +111,7 @@ const steady = 0.01
 func (e *endpoint) attempt(ctx context.Context, request Request, patience time.Duration) (response Response, wait time.Duration, err error) {
 	for {
 		x, known := &exchange{}, quirk(e.quirks.Load())
-		response, err = e.stream(context.WithValue(ctx, exchangeKey{}, x), request, known, patience)
+		response, err = e.streamPastThinking(context.WithValue(ctx, exchangeKey{}, x), request, known, patience)
 		response.Cost = int64(math.Round(float64(response.In)*e.PriceIn + float64(response.Out)*e.PriceOut))
 		if CauseOf(err) != Rejected && CauseOf(err) != Unknown {
 			return response, x.wait, err
@@ -125,6 +125,27 @@ func (e *endpoint) attempt(ctx context.Context, request Request, patience time.D
 			return response, x.wait, err
 		}
 	}
+}
+
+// streamPastThinking calls again without the token limit if the model has spent that on thinking.
+// Once that has worked, the service gets no limit any more.
+func (e *endpoint) streamPastThinking(ctx context.Context, request Request, quirks quirk, patience time.Duration) (Response, error) {
+	first, err := e.stream(ctx, request, quirks, patience)
+	shown := len(first.Message.Text)
+	for _, call := range first.Message.Calls {
+		shown += len(call.Arguments)
+	}
+	limited := quirks&(refusesTokenLimit|needsResponses) == 0
+	fewerBytesThanTokens := shown < request.MaxTokens
+	if CauseOf(err) != Rambled || !limited || !fewerBytesThanTokens {
+		return first, err
+	}
+	second, err := e.stream(ctx, request, quirks|refusesTokenLimit, patience)
+	if err == nil {
+		e.quirks.Or(uint32(refusesTokenLimit))
+	}
+	second.In, second.Out = second.In+first.In, second.Out+first.Out
+	return second, err
 }
 
 // chunks is a stream of either API.

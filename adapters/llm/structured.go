@@ -121,9 +121,17 @@ func Structured[T any](ctx context.Context, c *Client, request Request, check fu
 	return none, Failure{Cause: Malformed, Detail: fault}
 }
 
+// thinkingRoom is in tokens. Services count a model's thinking towards its limit.
+const thinkingRoom = 3000
+
 // Ask is a request of instructions, and the material that they are about.
+// The answer may take maxTokens, and the model gets room to think on top of that.
 func Ask(account Account, maxTokens int, instructions, material string) Request {
-	return Request{Account: account, MaxTokens: maxTokens, Messages: []Message{{Role: System, Text: instructions}, {Role: User, Text: material}}}
+	request := Request{Account: account, Messages: []Message{{Role: System, Text: instructions}, {Role: User, Text: material}}}
+	if maxTokens > 0 {
+		request.MaxTokens = maxTokens + thinkingRoom
+	}
+	return request
 }
 
 // outermostObject drops a code fence or chatter around the JSON.

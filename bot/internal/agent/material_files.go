@@ -184,9 +184,11 @@ func (mr *MaterialReader) takeNotes(ctx context.Context, from origin.Origin, req
 			response, err := mr.Model.Chat(ctx, llm.Request{
 				Account:   from.Account("attachment"),
 				Messages:  prompt.Part(request, r.Name, i+1, len(parts), part, size/14),
-				MaxTokens: min(size/2, mr.Budget.ReplyTokens),
+				MaxTokens: mr.Budget.ReplyTokens,
 			})
-			notes[i] = response.Message.Text
+			if notes[i] = response.Message.Text; len(notes[i]) > size*3/2 && err == nil {
+				err = llm.Failure{Cause: llm.Rambled}
+			}
 			return err
 		})
 	}

@@ -29,7 +29,6 @@ type summaryAnswer struct {
 
 func (s *Summaries) summarise(ctx context.Context, doc skills.Document) error {
 	excerpt, _ := doc.Excerpt(doc.Description, s.Excerpt)
-	// The limit is tight, since a model that rambles keeps people waiting for it.
 	request := llm.Ask(origin.Background("summary", doc.Scope), 150*(1+len(s.Languages)),
 		fmt.Sprintf(summaryPrompt, skills.SummaryWords, strings.Join(s.Languages, ", ")),
 		fmt.Sprintf("Name: %s\nDescription: %s\n\n%s", doc.Name, wording.Clip(doc.Description, 1024), excerpt))
