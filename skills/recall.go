@@ -135,7 +135,7 @@ func reindex(tx *storage.Tx, before Header, after Document, analyzed *bm25.Analy
 		return
 	}
 	summary, _ := summaries.Get(tx, after.ID.key())
-	if text := indexText(after, summary); analyzed == nil || analyzed.Text != text {
+	if text := indexText(after, summary.Summary); analyzed == nil || analyzed.Text != text {
 		analyzed = bm25.Analyze(text)
 	}
 	if before.ID == 0 {

@@ -22,7 +22,13 @@ type Summary struct {
 	Requests []string `json:"requests,omitempty"`
 }
 
-const summaries storage.Table[Summary] = "documents.summaries"
+type storedSummary struct {
+	Summary
+	// Outdated is set after a small edit. The summary then still helps recall, but isn't shown.
+	Outdated bool `json:"outdated,omitempty"`
+}
+
+const summaries storage.Table[storedSummary] = "documents.summaries"
 
 // SetSummary stores a summary of the given revision. It returns [ErrStale] if
 // the skill has been rewritten since.
@@ -32,14 +38,14 @@ func (l *Library) SetSummary(tx *storage.Tx, of Document, summary Summary) error
 		return ErrStale
 	}
 	summary.Text = shorten(summary.Text)
-	summaries.Put(tx, now.ID.key(), summary)
+	summaries.Put(tx, now.ID.key(), storedSummary{Summary: summary})
 	reindex(tx, now.Header, now, nil)
 	return nil
 }
 
 // summaryOf falls back on the start of the description.
 func summaryOf(tx *storage.Tx, header Header) string {
-	if summary, ok := summaries.Get(tx, header.ID.key()); ok {
+	if summary, ok := summaries.Get(tx, header.ID.key()); ok && !summary.Outdated {
 		return summary.Text
 	}
 	return shorten(header.Description)
@@ -63,10 +69,26 @@ func refreshSummary(tx *storage.Tx, before, after Document) {
 	before.SeeAlso = after.SeeAlso
 	rewritten := before.ID == 0 || before.authored() != after.authored()
 	if rewritten && before.ID != 0 {
-		summaries.Delete(tx, after.ID.key())
+		outdateSummary(tx, before, after)
 	}
-	restoredWithout := before.State == Archived && !summaries.Has(tx, after.ID.key())
+	summary, has := summaries.Get(tx, after.ID.key())
+	restoredWithout := before.State == Archived && (!has || summary.Outdated)
 	if needed := rewritten || restoredWithout; needed && after.State != Archived {
 		jobs.Enqueue(tx, SummaryJob, after.ID.String())
 	}
+}
+
+// outdateSummary keeps the summary of a skill that is still about the same, so that its requests find it until there is a new one.
+func outdateSummary(tx *storage.Tx, before, after Document) {
+	const leastAlike = 0.6
+	summary, ok := summaries.Get(tx, after.ID.key())
+	if !ok {
+		return
+	}
+	if GistOf(before.authored()).Like(GistOf(after.authored())) < leastAlike {
+		summaries.Delete(tx, after.ID.key())
+		return
+	}
+	summary.Outdated = true
+	summaries.Put(tx, after.ID.key(), summary)
 }
