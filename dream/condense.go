@@ -30,7 +30,7 @@ type condensed struct {
 	} `json:"groups"`
 }
 
-// Condense is the handler of [skills.CondenseJob]. It doesn't wait for the night, since the skill is running out of room.
+// Condense is the handler of [skills.CondenseJob]. It doesn't wait for the night, since the skill's rules may soon not fit into a prompt.
 func (d *Dream) Condense(ctx context.Context, key string) error {
 	n := &night{Config: d.config}
 	s := &survey{night: n, kind: review.Condense}

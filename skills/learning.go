@@ -23,13 +23,12 @@ import (
 
 const (
 	longestRule = 500 // characters
-	// ruleBudget is the most bytes of learned rules that one skill can be taught,
-	// so that all of them always fit into a prompt.
-	ruleBudget = 4000
+	// manyRules is in bytes. Beyond it, a skill's learned rules may soon not all fit into a prompt.
+	manyRules = 3000
 )
 
 // CondenseJob is queued, with a skill's id as its key, when the skill's rules
-// come near [ruleBudget].
+// have grown to 3,000 bytes.
 const CondenseJob = "skills.condense"
 
 // Learning is one rule that a person added to a skill.
@@ -72,7 +71,7 @@ func trackLearnings(tx *storage.Tx, before, after Document) {
 	for _, learning := range after.Learnings {
 		holders.Put(tx, storage.Key(learning.ID, after.ID.key()), after.ID)
 	}
-	if size := after.ruleBytes(); size > before.ruleBytes() && size > ruleBudget*3/4 {
+	if size := after.ruleBytes(); size > before.ruleBytes() && size > manyRules {
 		jobs.Enqueue(tx, CondenseJob, after.ID.String())
 	}
 }
@@ -125,8 +124,6 @@ func (p *plan) learn(doc *Document, edit Edit) error {
 		return refusal.New("%s is archived; restore it first", doc.Name)
 	case slices.ContainsFunc(known, func(item string) bool { return gist(item) == gist(rule) }):
 		return refusal.New("%s has that rule already, to the word, so %w; reword it if you mean something else", doc.Name, ErrUnchanged)
-	case doc.ruleBytes()+len(rule) > ruleBudget:
-		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", doc.Name)
 	}
 	learning := Learning{
 		ID: learningID(*doc, rule), Rule: rule, Aspect: edit.Aspect,
@@ -163,9 +160,7 @@ func (p *plan) move(doc *Document, edit Edit) error {
 	for i := range moved {
 		moved[i].Condensed = ""
 	}
-	if home.adopt(moved); home.ruleBytes() > ruleBudget {
-		return refusal.New("%s has no room for more rules; they have to be condensed, or one unlearned", home.Name)
-	}
+	home.adopt(moved)
 	return doc.unlearn(edit.Learnings)
 }
 

@@ -330,7 +330,7 @@ func (p *plan) check(step Step) error {
 		return p.checkNote(doc)
 	case doc.Builtin && doc.State != Live:
 		return refusal.New("%s comes with me and stays in use; its text can be changed", doc.Name)
-	case doc.Builtin && len(doc.Procedure())+doc.ruleBytes() > largestShipped:
+	case doc.Builtin && len(doc.Procedure()) > largestShipped:
 		return refusal.New("%s can have at most %d KiB", doc.Name, largestShipped>>10)
 	case doc.Description == "":
 		return refusal.New("%s needs a description", doc.Name)

@@ -15,7 +15,7 @@ const (
 	SkillWriting = "skill-writing"
 )
 
-// largestShipped is in bytes, learned rules included.
+// largestShipped is in bytes, without the learned rules.
 const largestShipped = 6 << 10
 
 //go:embed shipped/*.md

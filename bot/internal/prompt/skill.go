@@ -14,6 +14,8 @@ const (
 	// smallestShare is what each further skill of a turn gets at least.
 	smallestShare   = 2500
 	mostListedFiles = 20
+	// leastForRules is how many bytes a skill's learned rules may take, however small its share.
+	leastForRules = 6000
 )
 
 // Skills and notes are framed in words, because a small model copies tags and what is between them.
@@ -40,7 +42,7 @@ func inert(text string) string {
 }
 
 // Skill presents a skill in about size bytes. One that is too large gives the
-// sections that best match the request. Its learned rules are never left out.
+// sections that best match the request. Its learned rules come first in that.
 func Skill(doc skills.Document, request string, size int) (text string, whole bool) {
 	head := fmt.Sprintf("%s %s, revision %d:\n%s\n\n", skillStart, doc.Name, doc.Revision, inert(wording.Clip(doc.Description, 1024)))
 	var tail strings.Builder
@@ -50,7 +52,8 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 	if len(doc.Files) > 0 {
 		fmt.Fprintf(&tail, "\nBundled files, which get_skill reads and nothing runs: %s\n", FileList(doc, mostListedFiles))
 	}
-	if rules := doc.Rules(); len(rules) > 0 {
+	rules := Rules(doc.Rules(), request, max(leastForRules, size*3/4))
+	if len(rules) > 0 {
 		fmt.Fprintf(&tail, "\nLearned rules, which override everything above:\n- %s\n", strings.Join(rules, "\n- "))
 	}
 	room := max(0, size-len(head)-tail.Len())

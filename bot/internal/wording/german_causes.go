@@ -44,7 +44,6 @@ var germanCauses = map[string]string{
 	"a rule can have %d characters and this one has %d; teach it in parts":               "eine Regel darf %d Zeichen haben, und diese hat %d; teile sie auf",
 	"%s is archived; restore it first":                                                   "%s ist archiviert; stell den Skill erst wieder her",
 	"%s has that rule already, to the word, so %w; reword it if you mean something else": "%s hat diese Regel schon wörtlich, und %w; formuliere sie um, falls du etwas anderes meinst",
-	"%s has no room for more rules; they have to be condensed, or one unlearned":         "%s hat keinen Platz für weitere Regeln; sie müssen gestrafft oder eine muss verlernt werden",
 	"%s has no learning %s":                                                              "%s hat kein Learning %s",
 	"%s has revisions 1 to %d":                                                           "%s hat die Revisionen 1 bis %d",
 	"%s was rewritten since, and is at revision %d: %w":                                  "%s wurde seitdem umgeschrieben und ist bei Revision %d: %w",

@@ -102,7 +102,7 @@ func TestASummaryIsWrittenInTheBackgroundAndIndexed(t *testing.T) {
 	require.Equal(t, "deploy", tm.search("ausrollen")[0].Name)
 }
 
-func TestRulesNearTheirCapAreProposedForCondensing(t *testing.T) {
+func TestManyRulesAreProposedForCondensing(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	tm.model.on("condense", saysJSON(map[string]any{"groups": []any{map[string]any{"numbers": []int{1, 2, 3}, "rule": "Keep it plain."}}}))
 	teach := func(i int) string {
@@ -111,7 +111,6 @@ func TestRulesNearTheirCapAreProposedForCondensing(t *testing.T) {
 	for i := range 8 {
 		require.Contains(t, teach(i), "Learned")
 	}
-	require.Contains(t, teach(8), "no room for more rules")
 	require.Equal(t, []row{{ID: "p1", Kind: "condense", State: "open", Scope: "team", Skills: []string{releasePost}}}, tm.list("review", "list"))
 
 	tm.run("review", "approve", "p1")
@@ -119,6 +118,40 @@ func TestRulesNearTheirCapAreProposedForCondensing(t *testing.T) {
 	tm.say(releaseRequest)
 	require.Contains(t, tm.model.prompt().text(), "Keep it plain.")
 	require.NotContains(t, tm.model.prompt().text(), "Rule 0")
+}
+
+func TestNoRuleIsRefusedForLackOfRoomAndThePromptStaysInItsBudget(t *testing.T) {
+	s := newTeamWithSkills(t).chat()
+	teach := func(skill string, from, to, words int) {
+		for i := from; i <= to; i++ {
+			require.Contains(t, s.ask("u1", fmt.Sprintf("!learn %s: Keep rule%d%s.", skill, i, strings.Repeat(" plain", words))).Text, "Learned")
+		}
+	}
+	teach(releasePost, 1, 42, 14)
+	s.ask("u2", releaseRequest)
+	require.Equal(t, 42, strings.Count(s.model.prompt().text(), "- Keep rule"))
+
+	teach("house-rules", 100, 160, 80)
+	s.ask("u2", "Tell me about rule100")
+	require.Contains(t, s.model.prompt().text(), "Keep rule100 ", "it matches the request")
+	require.Contains(t, s.model.prompt().text(), "Keep rule160 ", "it is the newest")
+	require.Less(t, len(s.model.prompt().text()), 16_000)
+}
+
+func TestAnEditOfOneFigurePassesItsTrialThoughOnlyTheSummaryFindsTheSkill(t *testing.T) {
+	const request = "Dienstreise Übernachtung abrechnen"
+	tm := newTeam(t)
+	tm.addSkill("expenses", "File travel expenses.", "List each receipt with its date and purpose. A hotel may cost 130 euros.")
+	tm.model.on("summary", saysJSON(fields{"summary": "Files expenses up to 130 euros.", "requests": []string{request}}))
+	tm.configure(`log_level = "debug"`)
+	tm.serve("kind=skills.summary").stop()
+	require.Equal(t, []string{"expenses"}, only(t, "answer", tm.after(event{Text: request})).Skills)
+
+	tm.model.on("summary", nil)
+	tm.model.on(turn, calls("update_skill", fields{"name": "expenses", "old_text": "130", "new_text": "150"}))
+	tm.passes("admin", only(t, "card", tm.after(event{Text: "Raise the limit"})))
+	require.Equal(t, "expenses", tm.search(request)[0].Name)
+	require.NotContains(t, tm.skill("expenses").Summary, "130")
 }
 
 func TestARejectedCondensingDoesNotComeBack(t *testing.T) {
