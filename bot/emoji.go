@@ -12,7 +12,7 @@ import (
 // Emoji says what reactions mean. Each is an emoji, or its name as Slack spells
 // it; skin tones make no difference. An empty list has its default.
 type Emoji struct {
-	// Up and Down are votes on answers.
+	// Up and Down are votes on answers. They also decide questions about what to learn.
 	Up, Down []string
 	// Yes and No decide questions and cards. ✅ and ❌ always do, since the bot offers them.
 	Yes, No []string
@@ -46,8 +46,15 @@ func (e Emoji) plain() Emoji {
 }
 
 // vote and choice read a plain emoji, with plain lists.
-func (e Emoji) vote(one string) meaning   { return either(one, e.Up, upvote, e.Down, downvote) }
-func (e Emoji) choice(one string) meaning { return either(one, e.Yes, yes, e.No, no) }
+func (e Emoji) vote(one string) meaning { return either(one, e.Up, upvote, e.Down, downvote) }
+
+func (e Emoji) choice(one string, asked asking) meaning {
+	chosen := either(one, e.Yes, yes, e.No, no)
+	if asked == casually {
+		return cmp.Or(chosen, either(one, e.Up, yes, e.Down, no))
+	}
+	return chosen
+}
 
 func either(one string, these []string, this meaning, those []string, that meaning) meaning {
 	switch {

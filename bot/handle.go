@@ -156,9 +156,12 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 // answer decides a question. The question itself shows the verdict, so only
 // someone who answered in words, or pressed a button in vain, gets a reply.
 func (b *Bot) answer(tx *storage.Tx, from origin.Origin, e entry, yes bool) {
+	typed, pressed := e.Event.Type == adapters.Message, e.Event.Type == adapters.Choice
+	if quoted, _ := chat.PostOf(tx, from.Platform, e.Event.Target); typed && quoted.Question == "" {
+		e.Question = b.questions.StillMeant(tx, from, e.Question)
+	}
 	answerer := chat.Answerer(tx, from, e.Question)
 	verdict, err := b.questions.Answer(tx, answerer, e.Question, yes, "")
-	typed, pressed := e.Event.Type == adapters.Message, e.Event.Type == adapters.Choice
 	switch {
 	case typed && err == nil && verdict != "":
 		b.outbox.Notify(tx, answerer, verdict)

@@ -20,7 +20,9 @@ type entry struct {
 	Event adapters.Event `json:"event"`
 	Place origin.Place   `json:"place"`
 	// Question is the one that was open when the event came. A yes can't be meant for a later one.
-	Question string           `json:"question,omitempty"`
+	Question string `json:"question,omitempty"`
+	// Casual says that the question is about what to learn.
+	Casual   bool             `json:"casual,omitempty"`
 	Language wording.Language `json:"language"`
 	// Turn is set once the event has started one.
 	Turn    agent.Turn `json:"turn,omitzero"`
@@ -98,11 +100,11 @@ func (b *Bot) receive(ctx context.Context, platform string, event adapters.Event
 		taken := receipt{At: tx.Now()}
 		switch {
 		case !ok:
-			overhear(tx, e)
+			b.overhear(tx, e)
 			receipts.Put(tx, receiptKey, taken) // or it could mean something else if it came again
 			return nil
 		case event.Type == adapters.Message && !e.Aside:
-			listen(tx, e)
+			attend(tx, e)
 		case event.Type == adapters.Deletion:
 			b.withdraw(tx, platform, event.Target)
 		case event.Type == adapters.Reaction:

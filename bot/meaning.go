@@ -2,13 +2,14 @@ package bot
 
 import (
 	"cmp"
-	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"azubi/adapters"
 	"azubi/bot/internal/commands"
+	"azubi/bot/internal/wording"
 )
 
 // A meaning is what an event asks of the bot.
@@ -30,29 +31,33 @@ const (
 	approval
 )
 
-// plainYes and plainNo match an answer in words that asks for nothing else.
-var (
-	plainYes = regexp.MustCompile(`^(y|yes|yeah|yep|sure|approved?|pass|looks good|lgtm|go ahead|ja|jawohl|genau|gerne?|passt|sieht gut aus)` +
-		`( (yes|please|thanks|sure|do|keep|remember|it|that|this|go|ahead|looks|good|ja|bitte|danke|gerne?|genau|so|merk|merke|dir|das|es|mach|passt))*$`)
-	plainNo = regexp.MustCompile(`^(n|no|nope|reject|nein)( (thanks|please|don't|not|only|just|this|once|time|danke|bitte|lieber|nicht|nur|diesmal))*$`)
+// An asking is the sort of question that an event responds to.
+type asking int
+
+const (
+	unasked asking = iota
+	// strictly is for cards and tool calls, which take only an explicit yes.
+	strictly
+	// casually is for questions about what to learn.
+	casually
 )
 
-// meaningOf reads an event. Asked says that it responds to a question or a card.
-func (e Emoji) meaningOf(event adapters.Event, asked bool) meaning {
+// meaningOf reads an event.
+func (e Emoji) meaningOf(event adapters.Event, asked asking) meaning {
 	switch event.Type {
 	case adapters.Message:
 		return e.meaningOfMessage(event, asked)
 	case adapters.Reaction:
-		if !asked {
+		if asked == unasked {
 			return e.vote(plainEmoji(event.Emoji))
 		}
 		if !event.Removed { // a decision stands
-			return e.choice(plainEmoji(event.Emoji))
+			return e.choice(plainEmoji(event.Emoji), asked)
 		}
 	case adapters.Choice:
-		if asked && event.Yes {
+		if asked != unasked && event.Yes {
 			return yes
-		} else if asked {
+		} else if asked != unasked {
 			return no
 		}
 	case adapters.Deletion:
@@ -66,7 +71,7 @@ func (e Emoji) meaningOf(event adapters.Event, asked bool) meaning {
 	return nothing
 }
 
-func (e Emoji) meaningOfMessage(message adapters.Event, asked bool) meaning {
+func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
 	if len(message.Files) > 0 {
 		return request
 	}
@@ -76,19 +81,36 @@ func (e Emoji) meaningOfMessage(message adapters.Event, asked bool) meaning {
 		}
 		return command
 	}
-	if asked {
-		words := strings.Join(strings.FieldsFunc(strings.ToLower(message.Text), func(r rune) bool {
-			return unicode.IsSpace(r) || strings.ContainsRune(".,!", r)
-		}), " ")
-		if plainYes.MatchString(words) {
-			return yes
-		} else if plainNo.MatchString(words) {
-			return no
-		}
+	if asked == unasked {
+		return request
+	}
+	return cmp.Or(e.typedAnswer(message.Text, asked), request)
+}
+
+// typedAnswer reads words, emoji or both. It is nothing unless they all say the same, and no more.
+func (e Emoji) typedAnswer(text string, asked asking) meaning {
+	var words []string
+	var said []meaning
+	for field := range strings.FieldsSeq(text) {
 		// A typed name has its colons. A bare "x" is just a letter.
-		if first, _ := utf8.DecodeRuneInString(words); !unicode.IsLetter(first) {
-			return cmp.Or(e.choice(plainEmoji(words)), request)
+		first, _ := utf8.DecodeRuneInString(field)
+		if chosen := e.choice(plainEmoji(strings.TrimRight(field, ".,!")), asked); chosen != nothing && !unicode.IsLetter(first) {
+			said = append(said, chosen)
+		} else {
+			words = append(words, field)
 		}
 	}
-	return request
+	switch answer, plain := wording.ReadAnswer(strings.Join(words, " ")); {
+	case len(words) == 0:
+	case !plain, answer == wording.Okay && asked == strictly:
+		return nothing
+	case answer == wording.No:
+		said = append(said, no)
+	default:
+		said = append(said, yes)
+	}
+	if said = slices.Compact(said); len(said) != 1 {
+		return nothing
+	}
+	return said[0]
 }

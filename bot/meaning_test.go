@@ -41,7 +41,22 @@ func TestWhatAnEventMeans(t *testing.T) {
 		{reacts("❌"), nothing, no},
 		{adapters.Event{Type: adapters.Reaction, Emoji: "✅", Removed: true}, nothing, nothing},
 	} {
-		require.Equal(t, c.plain, Emoji{}.plain().meaningOf(c.event, false), "%+v", c.event)
-		require.Equal(t, c.asked, Emoji{}.plain().meaningOf(c.event, true), "%+v", c.event)
+		require.Equal(t, c.plain, Emoji{}.plain().meaningOf(c.event, unasked), "%+v", c.event)
+		require.Equal(t, c.asked, Emoji{}.plain().meaningOf(c.event, strictly), "%+v", c.event)
 	}
+}
+
+func TestAQuestionAboutWhatToLearnTakesMoreAnswersThanAToolCall(t *testing.T) {
+	for text, want := range map[string][2]meaning{
+		"ok": {request, yes}, "OK, thanks!": {request, yes}, "👍": {request, yes}, ":+1:": {request, yes}, "👎🏽": {request, no},
+		"D’accord": {request, yes}, "alles klar 👍": {request, yes}, "sounds good": {request, yes},
+		"Ja klar": {yes, yes}, "Oui": {yes, yes}, "¡Sí!": {yes, yes}, "ok, yes": {yes, yes}, "はい。": {yes, yes}, "yes ✅": {yes, yes},
+		"Non merci": {no, no}, "no, just this once": {no, no}, "Nee, nur diesmal": {no, no},
+		"ok?": {request, request}, "yes no": {request, request}, "yes ❌": {request, request}, "thanks": {request, request}, "": {request, request},
+		"yes, but only for newsletters": {request, request}, "ok now write the mail": {request, request}, "yes, just this once": {request, request},
+	} {
+		event, emoji := adapters.Event{Type: adapters.Message, Text: text}, Emoji{}.plain()
+		require.Equal(t, want, [2]meaning{emoji.meaningOf(event, strictly), emoji.meaningOf(event, casually)}, text)
+	}
+	require.Equal(t, yes, Emoji{}.plain().meaningOf(adapters.Event{Type: adapters.Reaction, Emoji: "+1"}, casually))
 }

@@ -11,9 +11,7 @@ import (
 	"azubi/adapters"
 	"azubi/adapters/llm"
 	"azubi/bot/internal/agent"
-	"azubi/bot/internal/chat"
 	"azubi/bot/internal/conversation"
-	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -98,7 +96,7 @@ func (b *Bot) settleWithoutTurn(tx *storage.Tx, from origin.Origin, e entry, p p
 	if p.Refusal != "" || e.Aside {
 		return p.Refusal, true
 	}
-	chat.MoveOn(tx, from.Place)
+	b.questions.MoveOn(tx, from.Place)
 	b.scopes.AskOnce(tx, from)
 	for _, file := range p.skillFiles {
 		notice = wording.Paragraphs(notice, b.draft(tx, from, file))
@@ -123,7 +121,7 @@ func (b *Bot) draft(tx *storage.Tx, from origin.Origin, file agent.File) (notice
 
 // accept lets a word of agreement confirm the note that a conversation has produced, and returns what to say.
 func (b *Bot) accept(tx *storage.Tx, from origin.Origin, message adapters.Event) string {
-	if len(message.Files) > 0 || len(message.Text) > 60 || !learn.Accepts(message.Text) {
+	if len(message.Files) > 0 || !wording.Accepts(message.Text) {
 		return ""
 	}
 	here, ok := conversation.In(tx, from.Place)

@@ -33,6 +33,7 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 	post, toPost := chat.PostOf(tx, platform, event.Target)
 	e = entry{Event: event, Place: placeOf(tx, platform, event, post)}
 	e.Question = questionFor(tx, e)
+	e.Casual = b.questions.IsCasual(tx, e.Question)
 	queue = queueOf(e.Place, ordinary)
 
 	switch b.meaningOf(e) {
@@ -64,8 +65,12 @@ func (b *Bot) meaningOf(e entry) meaning {
 		return approval
 	case e.Scheduled:
 		return request
+	case e.Question == "":
+		return b.emoji.meaningOf(e.Event, unasked)
+	case e.Casual:
+		return b.emoji.meaningOf(e.Event, casually)
 	}
-	return b.emoji.meaningOf(e.Event, e.Question != "")
+	return b.emoji.meaningOf(e.Event, strictly)
 }
 
 // noteworthy reports whether an event that isn't for the bot still has to leave a trace.
@@ -73,23 +78,23 @@ func (b *Bot) noteworthy(tx *storage.Tx, e entry) bool {
 	if e.Event.Type != adapters.Message {
 		return e.Event.Type == adapters.Edited
 	}
-	meant := b.emoji.meaningOf(e.Event, true)
-	return meant == yes || meant == no || ownThreads.Has(tx, e.Place.Key()) || chat.LatestQuestion(tx, e.Place) != ""
+	meant := b.emoji.meaningOf(e.Event, casually)
+	return meant == yes || meant == no || ownThreads.Has(tx, e.Place.Key()) || chat.LatestQuestion(tx, e.Place, "") != ""
 }
 
 // overhear notes that people are talking to each other, so that a yes is for a colleague.
-func overhear(tx *storage.Tx, e entry) {
+func (b *Bot) overhear(tx *storage.Tx, e entry) {
 	if e.Event.Type != adapters.Message {
 		return
 	}
-	chat.MoveOn(tx, e.Place)
+	b.questions.MoveOn(tx, e.Place)
 	if ownThreads.Has(tx, e.Place.Key()) {
 		ownThreads.Put(tx, e.Place.Key(), false)
 	}
 }
 
-// listen notes that a message was for the bot.
-func listen(tx *storage.Tx, e entry) {
+// attend notes that a message was for the bot.
+func attend(tx *storage.Tx, e entry) {
 	listening, own := ownThreads.Get(tx, e.Place.Key())
 	if own = own || e.Place.Thread == e.Event.ID; own && !listening {
 		ownThreads.Put(tx, e.Place.Key(), true)
@@ -129,5 +134,5 @@ func questionFor(tx *storage.Tx, e entry) string {
 		place.Thread = "" // a mention can answer what was asked outside the threads
 	}
 	root, _ := chat.PostOf(tx, place.Platform, e.Event.Thread)
-	return cmp.Or(chat.LatestQuestion(tx, place), root.Question)
+	return cmp.Or(chat.LatestQuestion(tx, place, access.User(place.Platform, e.Event.Sender.ID)), root.Question)
 }

@@ -103,6 +103,11 @@ func ForgetBefore(ctx context.Context, db *storage.DB, before time.Time) error {
 				latest.Delete(tx, key)
 			}
 		}),
+		lines.Sweep(ctx, db, func(tx *storage.Tx, key string, line []string) {
+			if !slices.ContainsFunc(line, func(id string) bool { return IsOpen(tx, id) }) {
+				lines.Delete(tx, key)
+			}
+		}),
 		posts.Sweep(ctx, db, func(tx *storage.Tx, key string, post Post) { post.expire(tx, key, before) }))
 }
 

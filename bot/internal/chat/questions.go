@@ -69,6 +69,8 @@ type QuestionHandler struct {
 	// Answered returns the verdict to show. After an error, which has to leave
 	// everything unwritten, the question stays open.
 	Answered func(tx *storage.Tx, from origin.Origin, question Question) (verdict string, err error)
+	// Casual questions are about what to learn. An "ok" or a 👍 answers them too.
+	Casual bool
 	// Expired may be nil.
 	Expired func(tx *storage.Tx, question Question)
 	// Remarked, unless it is nil, gets what someone who may answer says instead
@@ -83,8 +85,6 @@ const (
 	questions storage.Table[Question] = "questions"
 	// held lists, by place, the questions that wait for a turn to end.
 	held storage.Table[[]string] = "questions.held"
-	// latest is, by place, the question that a bare yes or no would answer.
-	latest storage.Table[string] = "questions.latest"
 	// caused has the open questions that may quote an event.
 	caused storage.Table[string] = "questions.caused" // by cause and question
 )
@@ -163,7 +163,7 @@ func (qs *Questions) put(tx *storage.Tx, to origin.Origin, id string) {
 		return // its request was deleted while it was held
 	}
 	qs.Show(tx, id, to.Place, question.Basis, adapters.Reply{Kind: adapters.Question, Event: to.Event})
-	latest.Put(tx, latestKey(to.Place), id)
+	lineUp(tx, to.Place, id)
 }
 
 // Release shows the questions that an event gave rise to.
@@ -197,7 +197,7 @@ func moveQuestion(tx *storage.Tx, id, reply string, direct origin.Place) {
 	if i := slices.IndexFunc(question.Shown, func(s showing) bool { return s.Reply == reply }); i >= 0 {
 		question.For, question.Shown[i].Place = direct.Person, direct
 		questions.Put(tx, id, question)
-		latest.Put(tx, latestKey(direct), id)
+		lineUp(tx, direct, id)
 	}
 }
 
@@ -209,36 +209,10 @@ func (q Question) ShownIn(place origin.Place) bool {
 	return slices.ContainsFunc(q.Shown, func(s showing) bool { return s.Place == place })
 }
 
-// LatestQuestion returns the open question that a bare yes or no in a place would answer.
-func LatestQuestion(tx *storage.Tx, place origin.Place) string {
-	if id, _ := latest.Get(tx, latestKey(place)); IsOpen(tx, id) {
-		return id
-	}
-	return ""
-}
-
 // IsOpen reports whether a question exists and waits for its answer.
 func IsOpen(tx *storage.Tx, id string) bool {
 	question, ok := questions.Get(tx, id)
 	return ok && !question.Closed
-}
-
-// MoveOn notes that the talk has gone on, so a later yes means something else,
-// in the place and outside its channel's threads. The question still takes reactions.
-func MoveOn(tx *storage.Tx, place origin.Place) {
-	for _, place.Thread = range []string{place.Thread, ""} {
-		if latest.Has(tx, latestKey(place)) {
-			latest.Delete(tx, latestKey(place))
-		}
-	}
-}
-
-// latestKey leaves out a direct chat's channel, which isn't known before the bot has written there.
-func latestKey(place origin.Place) string {
-	if place.Channel.Kind == adapters.Direct {
-		place.Channel.ID = ""
-	}
-	return place.Key()
 }
 
 // Answer decides a question and returns the verdict, which also replaces the

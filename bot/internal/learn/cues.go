@@ -48,8 +48,6 @@ var (
 	everywhere = words(`everywhere|anywhere|everything|anything|all (texts|writing|answers)|überall|alle[nm]? (texte|antworten)n?|allem`)
 	these      = words(`these|those|such|this kind|here|diese[nmrs]?|solche[nmrs]?|hier`)
 	pleasantry = words(`^((many |vielen )?(thanks|thank you|thx|danke?|dankeschön)( a lot| so much| schön| dir)?|ok(ay)?|great|perfect|cool|nice|super|prima|perfekt|top|hi|hello|hallo|yes|no|ja|nein|\PL)+$`)
-	// Accepts reports whether a message only says that a result is right.
-	Accepts = words(`^\PL*((yes|ja|ok|thanks|danke)\PL+)?(that's |that is |das |alles )?(confirm(ed)?|correct|right|accepted|approved|looks good|lgtm|bestätig(t|en)|stimmt( so)?|passt( so)?|korrekt|richtig)(\PL+(thanks|danke))?\PL*$`)
 )
 
 // Worth reports whether a message may teach something. FollowsReply says that the bot has answered in its conversation.

@@ -23,8 +23,8 @@ type Editor struct {
 // NewEditor returns an editor, and sets the handlers for its questions.
 func NewEditor(library *skills.Library, questions *chat.Questions, out *chat.Outbox) *Editor {
 	e := &Editor{library: library, questions: questions, outbox: out}
-	questions.Handle(shareQuestion, chat.QuestionHandler{Answered: e.shareAnswered})
-	questions.Handle(ruleQuestion, chat.QuestionHandler{Answered: e.ruleAnswered})
+	questions.Handle(shareQuestion, chat.QuestionHandler{Answered: e.shareAnswered, Casual: true})
+	questions.Handle(ruleQuestion, chat.QuestionHandler{Answered: e.ruleAnswered, Casual: true})
 	return e
 }
 

@@ -73,8 +73,8 @@ type testCase struct {
 
 // Register hands the gate's questions and job to their runners.
 func (g *Gate) Register(runner *jobs.Runner) {
-	g.Questions.Handle(caseQuestion, chat.QuestionHandler{Answered: g.caseAnswered, Remarked: g.remarked})
-	g.Questions.Handle(remarkQuestion, chat.QuestionHandler{Answered: g.skipAnswered, Remarked: g.remarked})
+	g.Questions.Handle(caseQuestion, chat.QuestionHandler{Answered: g.caseAnswered, Remarked: g.remarked, Casual: true})
+	g.Questions.Handle(remarkQuestion, chat.QuestionHandler{Answered: g.skipAnswered, Remarked: g.remarked, Casual: true})
 	runner.Handle(GateJob, g.next)
 }
 

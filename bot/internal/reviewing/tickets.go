@@ -33,7 +33,7 @@ type Tickets struct {
 
 // Register sets the handlers for the tickets' question and job.
 func (t *Tickets) Register(runner *jobs.Runner) {
-	t.Questions.Handle(ticketQuestion, chat.QuestionHandler{Answered: t.offerAnswered})
+	t.Questions.Handle(ticketQuestion, chat.QuestionHandler{Answered: t.offerAnswered, Casual: true})
 	runner.Handle(review.PlanJob, t.plan)
 }
 

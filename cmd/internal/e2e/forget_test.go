@@ -33,7 +33,7 @@ var (
 		documents.ranking documents.upstreams documents.usage dream.fingerprints dream.verdicts forget.quotes format inbox.reactions
 		inbox.receipts inbox.threads index index.segments index.tools jobs jobs.agenda jobs.appointments jobs.queued learning.fresh
 		learning.results learning.undoable listener.unheard logger.waiting mirror outbox.messages outbox.openings outbox.posts
-		people people.handles people.languages proposals.open questions.approvals questions.caused questions.held questions.latest
+		people people.handles people.languages proposals.open questions.approvals questions.caused questions.held questions.latest questions.lines
 		restored retention runs.days runs.spending tickets.open votes.heeded warnings`)
 )
 

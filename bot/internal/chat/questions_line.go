@@ -1,0 +1,102 @@
+package chat
+
+import (
+	"slices"
+
+	"azubi/adapters"
+	"azubi/bot/internal/origin"
+	"azubi/skills/access"
+	"azubi/storage"
+)
+
+// This file decides which question a bare yes or no is meant for.
+
+const (
+	// latest has, by place, the question that was asked last, until the talk moves on.
+	latest storage.Table[string] = "questions.latest"
+	// lines has, by place, the questions that can be answered one after the other, oldest first.
+	lines storage.Table[[]string] = "questions.lines"
+
+	longestLine = 10
+)
+
+func lineUp(tx *storage.Tx, place origin.Place, id string) {
+	line := slices.DeleteFunc(lineIn(tx, place), func(other string) bool { return !IsOpen(tx, other) })
+	lines.Put(tx, lineKey(place), append(line[max(0, len(line)-longestLine+1):], id))
+	latest.Put(tx, lineKey(place), id)
+}
+
+func lineIn(tx *storage.Tx, place origin.Place) []string {
+	line, _ := lines.Get(tx, lineKey(place))
+	if id, ok := latest.Get(tx, lineKey(place)); ok && !slices.Contains(line, id) { // an earlier release has asked it
+		return append(line, id)
+	}
+	return line
+}
+
+// LatestQuestion returns the open question that someone's bare yes or no in a place
+// would answer: the last one that isn't another person's, or else the last one.
+func LatestQuestion(tx *storage.Tx, place origin.Place, user access.UserID) string {
+	if !latest.Has(tx, lineKey(place)) {
+		return ""
+	}
+	line := lineIn(tx, place)
+	theirs, ok := lastOpen(tx, line, func(q Question) bool { return q.Needs != access.Consent || q.Target.Owner == user })
+	if !ok {
+		theirs, _ = lastOpen(tx, line, func(Question) bool { return true })
+	}
+	return theirs.ID
+}
+
+// LastQuestionOf returns someone's last open question of a kind in a place, even if the talk has moved on.
+func LastQuestionOf(tx *storage.Tx, place origin.Place, user access.UserID, kind string) (Question, bool) {
+	return lastOpen(tx, lineIn(tx, place), func(q Question) bool { return q.Kind == kind && q.Target.Owner == user })
+}
+
+// StillMeant returns the question that a bare answer goes to, if it came while id was the latest.
+// Of two quick answers, the first closes that one, and the second goes to a casual one before it.
+func (qs *Questions) StillMeant(tx *storage.Tx, from origin.Origin, id string) string {
+	line := lineIn(tx, from.Place)
+	position := slices.Index(line, id)
+	if position < 0 || IsOpen(tx, id) {
+		return id
+	}
+	if earlier, ok := lastOpen(tx, line[:position], func(q Question) bool { return q.Target.Owner == from.Actor.ID }); ok && qs.IsCasual(tx, earlier.ID) {
+		return earlier.ID
+	}
+	return id
+}
+
+func lastOpen(tx *storage.Tx, ids []string, wanted func(Question) bool) (Question, bool) {
+	for _, id := range slices.Backward(ids) {
+		if question, ok := questions.Get(tx, id); ok && !question.Closed && wanted(question) {
+			return question, true
+		}
+	}
+	return Question{}, false
+}
+
+// IsCasual reports whether a question is about what to learn.
+func (qs *Questions) IsCasual(tx *storage.Tx, id string) bool {
+	question, _ := questions.Get(tx, id)
+	return qs.handlers[question.Kind].Casual
+}
+
+// MoveOn notes that the talk has gone on, so a later yes means something else, in the place and outside
+// its channel's threads. The questions still take reactions, and the casual ones stay in line behind the next.
+func (qs *Questions) MoveOn(tx *storage.Tx, place origin.Place) {
+	for _, place.Thread = range []string{place.Thread, ""} {
+		if key := lineKey(place); latest.Has(tx, key) {
+			lines.Put(tx, key, slices.DeleteFunc(lineIn(tx, place), func(id string) bool { return !qs.IsCasual(tx, id) }))
+			latest.Delete(tx, key)
+		}
+	}
+}
+
+// lineKey leaves out a direct chat's channel, which isn't known before the bot has written there.
+func lineKey(place origin.Place) string {
+	if place.Channel.Kind == adapters.Direct {
+		place.Channel.ID = ""
+	}
+	return place.Key()
+}
