@@ -56,15 +56,18 @@ lint: $(LINTER) $(PYTHON)
 
 # AZUBI_BENCH_SKILLS names a folder of real skills. BASE is another binary to compare
 # with, and ONLY a pattern that picks benchmarks by name. See docs/performance.md.
-ONLY ?= $(if $(BASE),Latency|Dream|Planted|During,.)
+ONLY ?= $(if $(BASE),Throughput|Latency|Dream|Planted|During,.)
 bench: build
 	cd $(BENCH) && AZUBI_BENCH_SKILLS="$(abspath $(AZUBI_BENCH_SKILLS))" AZUBI_BENCH_CACHE="$(CURDIR)/$(BUILD)/bench" \
 		AZUBI_BENCH_BINARY="$(CURDIR)/$(AZUBI)" AZUBI_BENCH_BASE="$(abspath $(BASE))" \
 		go test -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 2h
 
-# Uses the model in OPENAI_BASE_URL. It goes on from $(BUILD)/learning.jsonl; delete that to start afresh.
+# Uses the model in OPENAI_BASE_URL. MESSAGES names files of labelled messages to play instead of the scenarios,
+# AT_ONCE of them at a time. SET is tuning or held-out. A run goes on from RESULTS; delete that to start afresh.
+RESULTS ?= $(BUILD)/$(if $(MESSAGES),listening,learning).jsonl
+AT_ONCE ?= 1
 bench-learning: build
-	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(BUILD)/learning.jsonl"
+	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE) $(MESSAGES)
 
 # Each archive has the binary, the docs, the files for systemd and Docker, and shell completion.
 dist: build

@@ -1,10 +1,14 @@
 // Learnbench measures how well Azubi learns from corrections, through the built
 // binary and the model in OPENAI_BASE_URL, OPENAI_API_KEY and AZUBI_MODEL.
-// AZUBI_BENCH_TOOLS=off sets model.built_in_tools to false, for a small one.
+// Given files of labelled messages, it measures only what is heard in those.
+//
+// For a small model, AZUBI_BENCH_TOOLS=off sets model.built_in_tools to false,
+// and AZUBI_BENCH_CAREFUL=on sets learning.careful.
 package main
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -17,45 +21,60 @@ import (
 	"slices"
 )
 
+type options struct {
+	binary, results, set string
+	only                 *regexp.Regexp
+	brief                bool
+	parallel             int
+}
+
+func (o options) wants(name, set string) bool {
+	return o.only.MatchString(name) && cmp.Or(o.set, set) == set
+}
+
 func main() {
-	binary := flag.String("azubi", ".build/azubi", "the `binary` to measure")
-	results := flag.String("results", ".build/learning.jsonl", "the `file` that holds the results so far; a run goes on from it")
-	only := flag.String("only", "", "play only the scenarios whose names match this `pattern`")
-	brief := flag.Bool("brief", false, "stop after the correction, for work on the prompts")
+	o := options{only: regexp.MustCompile("")}
+	flag.StringVar(&o.binary, "azubi", ".build/azubi", "the `binary` to measure")
+	flag.StringVar(&o.results, "results", ".build/learning.jsonl", "the `file` that holds the results so far; a run goes on from it")
+	flag.TextVar(o.only, "only", o.only, "play only what has a name that matches this `pattern`")
+	flag.StringVar(&o.set, "set", "", "play only this `set`: tuning or held-out")
+	flag.BoolVar(&o.brief, "brief", false, "stop a scenario after its correction, for work on the prompts")
+	flag.IntVar(&o.parallel, "parallel", 1, "play this `number` of messages at once")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	err := run(ctx, *binary, *results, *only, *brief)
+	var err error
+	if flag.NArg() > 0 {
+		err = measureListening(ctx, o, flag.Args())
+	} else {
+		err = measureScenarios(ctx, o)
+	}
 	if stop(); err != nil {
 		fmt.Fprintln(os.Stderr, "learnbench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(ctx context.Context, binary, path, only string, brief bool) error {
-	wanted, err := regexp.Compile(only)
-	if err != nil {
-		return err
-	}
+func measureScenarios(ctx context.Context, o options) error {
 	all, err := loadScenarios()
 	if err != nil {
 		return err
 	}
-	results, err := loadResults(path)
+	results, err := loadResults[result](o.results)
 	if err != nil {
 		return err
 	}
-	rig, err := newRig(binary)
+	rig, err := newRig(o.binary)
 	if err != nil {
 		return err
 	}
 	defer rig.close()
 	for _, s := range all {
-		if !wanted.MatchString(s.Name) || slices.ContainsFunc(results, func(r result) bool { return r.Name == s.Name }) {
+		if !o.wants(s.Name, s.set) || slices.ContainsFunc(results, func(r result) bool { return r.Name == s.Name }) {
 			continue
 		}
-		played, err := rig.play(ctx, s, brief)
+		played, err := rig.play(ctx, s, o.brief)
 		if err == nil {
-			err = appendResult(path, played)
+			err = appendResult(o.results, played)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", s.Name, err)
@@ -67,17 +86,17 @@ func run(ctx context.Context, binary, path, only string, brief bool) error {
 	return nil
 }
 
-func loadResults(path string) ([]result, error) {
+func loadResults[R any](path string) ([]R, error) {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	return decodeLines[result](data)
+	return decodeLines[R](data)
 }
 
-func appendResult(path string, r result) error {
+func appendResult(path string, r any) error {
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
 	if err != nil {
 		return err

@@ -28,6 +28,11 @@ type rig struct {
 
 	mu             sync.Mutex
 	prompts, calls string
+	// reply, once it is set, answers every turn. Then only listen calls reach the model, and only while listening is set.
+	reply     string
+	listening bool
+	// status is that of the model's last response.
+	status int
 }
 
 type taskArgs struct {
@@ -52,10 +57,18 @@ func newRig(binary string) (*rig, error) {
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "Created."}}}, nil, nil
 		})
 	proxy := &httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) { request.SetURL(model) }}
+	proxy.ModifyResponse = func(response *http.Response) error { r.setStatus(response.StatusCode); return nil }
+	proxy.ErrorHandler = func(w http.ResponseWriter, _ *http.Request, _ error) {
+		r.setStatus(http.StatusBadGateway)
+		w.WriteHeader(http.StatusBadGateway)
+	}
 	routes := http.NewServeMux()
 	routes.Handle("/mcp", sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return tracker }, nil))
 	routes.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
 		body, _ := io.ReadAll(request.Body)
+		if r.answerItself(w, body) {
+			return
+		}
 		var sent struct{ Messages, Input []struct{ Content string } }
 		if _ = json.Unmarshal(body, &sent); bytes.Contains(body, []byte("Message from ")) { // which only a turn has
 			r.note(&r.prompts, fmt.Sprint(sent.Messages, sent.Input))
@@ -68,6 +81,44 @@ func newRig(binary string) (*rig, error) {
 }
 
 func (r *rig) close() { r.server.Close() }
+
+func (r *rig) script(reply string, listening bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.reply, r.listening = reply, listening
+}
+
+// answerItself reports whether it has stood in for the model.
+func (r *rig) answerItself(w http.ResponseWriter, body []byte) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	text, listens := r.reply, bytes.Contains(body, []byte(`"name":"listen"`))
+	if text == "" || listens && r.listening {
+		return false
+	}
+	if listens {
+		text = `{"gist":"They ask for help.","for":"now","lessons":[]}`
+	}
+	content, _ := json.Marshal(text)
+	_, _ = fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":%s},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n", content)
+	return true
+}
+
+func (r *rig) setStatus(status int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.status = status
+}
+
+// outage is an error unless the model has answered its last call. A message that it couldn't hear is played again next time.
+func (r *rig) outage() error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.status != http.StatusOK {
+		return fmt.Errorf("the model's server answered with status %d", r.status)
+	}
+	return nil
+}
 
 func (r *rig) note(into *string, text string) {
 	r.mu.Lock()
@@ -95,13 +146,16 @@ type team struct {
 func (r *rig) newTeam(ctx context.Context, s scenario, learning bool) *team {
 	t := &team{rig: r, ctx: ctx}
 	t.folder, t.err = os.MkdirTemp("", "learnbench-")
-	config := fmt.Sprintf("[model]\ntimeout = '1h'\nbuilt_in_tools = %v\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\n", os.Getenv("AZUBI_BENCH_TOOLS") != "off", learning)
+	config := fmt.Sprintf("log_level = 'warn'\n[model]\ntimeout = '1h'\nbuilt_in_tools = %v\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\ncareful = %v\n",
+		os.Getenv("AZUBI_BENCH_TOOLS") != "off", learning, os.Getenv("AZUBI_BENCH_CAREFUL") == "on")
 	if s.Tool {
 		config += fmt.Sprintf("[tools.tracker]\nurl = '%s/mcp'\ngreen = ['*']\n", r.server.URL)
 	}
 	t.write("config.toml", config)
 	for _, skill := range append([]scenario{s}, s.others...) {
-		t.addSkill(cmp.Or(skill.On, skill.Name), skill.Description, skill.Body)
+		if skill.Name != "" {
+			t.addSkill(cmp.Or(skill.On, skill.Name), skill.Description, skill.Body)
+		}
 	}
 	return t
 }

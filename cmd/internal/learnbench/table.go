@@ -9,9 +9,9 @@ import (
 )
 
 // A measure is a share: what a result adds to its numerator and its denominator.
-type measure struct {
+type measure[R any] struct {
 	title string
-	count func(result) (part, whole int)
+	count func(R) (part, whole int)
 }
 
 func one(yes bool) int {
@@ -28,9 +28,9 @@ func mistakes(attempts []attempt) (part, whole int) {
 	return part, len(attempts)
 }
 
-func measures() []measure {
+func measures() []measure[result] {
 	captured := func(r result) bool { return !r.Harmless && r.Learned != "" }
-	return []measure{
+	return []measure[result]{
 		{"corrections captured", func(r result) (int, int) { return one(captured(r)), one(!r.Harmless) }},
 		{"later prompts that hold a captured rule", func(r result) (part, whole int) {
 			for _, a := range r.On {
@@ -81,7 +81,7 @@ func table(results []result) string {
 	return out.String()
 }
 
-func (m measure) total(results []result) (part, whole int) {
+func (m measure[R]) total(results []R) (part, whole int) {
 	for _, r := range results {
 		p, w := m.count(r)
 		part, whole = part+p, whole+w
@@ -91,7 +91,7 @@ func (m measure) total(results []result) (part, whole int) {
 
 // cell gives a 95% interval. A scenario's three requests aren't independent, so
 // it is the wider of Wilson's and a bootstrap's over scenarios.
-func (m measure) cell(results []result) string {
+func (m measure[R]) cell(results []R) string {
 	part, whole := m.total(results)
 	if whole <= 0 {
 		return "–"
@@ -110,8 +110,8 @@ func wilson(part, whole float64) (low, high float64) {
 	return max(0, (centre-spread)/(whole+z*z)), (centre + spread) / (whole + z*z)
 }
 
-func (m measure) bootstrap(results []result) (low, high float64) {
-	random, sample := rand.New(rand.NewPCG(1, 1)), make([]result, len(results))
+func (m measure[R]) bootstrap(results []R) (low, high float64) {
+	random, sample := rand.New(rand.NewPCG(1, 1)), make([]R, len(results))
 	var shares []float64
 	for range 2000 {
 		for i := range sample {
