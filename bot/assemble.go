@@ -62,8 +62,9 @@ func New(config Config) *Bot {
 		Trials: trials, Writer: writer, Editor: b.editor, Questions: b.questions, Outbox: b.outbox, KeepsPace: b.keepsPace, Announce: b.cards.Announce,
 	}
 	tickets := &reviewing.Tickets{DB: db, Library: library, Model: model, Questions: b.questions, Settled: b.cards.Settled}
+	b.editor.Gate, b.editor.Tickets = b.gate, tickets
 	b.listener = &learn.Listener{
-		DB: db, Library: library, Model: model, Editor: b.editor, Writer: writer, Gate: b.gate, Tickets: tickets, Outbox: b.outbox, Release: b.questions.Release, Log: log,
+		DB: db, Library: library, Model: model, Editor: b.editor, Writer: writer, Questions: b.questions, Outbox: b.outbox, Careful: config.Careful, Log: log,
 	}
 	b.observer = &learn.Observer{DB: db, Library: library, Model: model, Editor: b.editor, Writer: writer, Tickets: tickets, Log: log}
 	b.commands = &commands.Set{

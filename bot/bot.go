@@ -66,6 +66,9 @@ func (b *Bot) Run(ctx context.Context) error {
 	defer b.queues.Start(ctx)()
 	defer b.posting.Start(ctx)()
 
+	if err := b.listener.RetryNow(); err != nil {
+		b.log.Error("the messages that wait for the model keep their times", "error", err)
+	}
 	group.Go(func() error { return b.carryOn(ctx) })
 	var remote atomic.Int32
 	for _, platform := range b.platforms {

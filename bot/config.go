@@ -57,6 +57,8 @@ type Config struct {
 	AutoApply []review.Kind
 	// OnlyByCommand turns off learning from the conversation, and the look at finished runs.
 	OnlyByCommand bool
+	// Careful asks before it keeps a lesson, for a model that often misjudges.
+	Careful bool
 	// OnRun, unless it is nil, hears of each run that has ended. It must not block.
 	OnRun func(runs.Run)
 }

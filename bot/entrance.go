@@ -5,8 +5,12 @@ import (
 	"strings"
 
 	"azubi/adapters"
+	"azubi/adapters/llm"
 	"azubi/bot/internal/agent"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
 	"azubi/skills/access"
 	"azubi/skills/runs"
@@ -90,9 +94,17 @@ func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) 
 	default:
 		var settled bool
 		if notice, settled = b.settleWithoutTurn(tx, from, e, p); !settled {
-			turn = b.agent.Begin(tx, from, e.Event.Text, p.Entries, p.found)
+			turn = b.agent.Begin(tx, from, e.Event.Text, append(p.Entries, questionHint(tx, e)...), p.found)
 			turn.Remarks = p.Remarks
 		}
 	}
 	return turn, notice
+}
+
+// questionHint tells the model what a message like "yes, but only for newsletters" is about.
+func questionHint(tx *storage.Tx, e entry) []conversation.Entry {
+	if opening, _ := wording.ReadAnswer(e.Event.Text); opening == wording.Other || !learn.AsksAboutLessons(tx, e.Question) {
+		return nil
+	}
+	return []conversation.Entry{{Message: llm.Message{Role: llm.User, Text: prompt.MayAnswer}}}
 }

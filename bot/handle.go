@@ -45,29 +45,15 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 	if e.Stopped {
 		b.live.stop(key)
 	}
+	lessons := b.listen(turnCtx, from, e)
+	defer lessons.end()
 	if !e.Answered {
-		err = b.agent.Complete(turnCtx, from, e.Turn, func(tx *storage.Tx, run runs.Run) { e.Answered = b.answered(tx, key, from, run) })
+		err = b.agent.Complete(turnCtx, from, e.Turn, func(tx *storage.Tx, run runs.Run) { e.Answered = b.answered(tx, key, from, run, lessons) })
 	}
 	if done(); err != nil || !e.Answered {
 		return err
 	}
-	return b.hear(turnCtx, key, from, e.Turn.Run)
-}
-
-// hear stores what an answered request teaches, and ends its entry.
-func (b *Bot) hear(ctx context.Context, key string, from origin.Origin, run runs.ID) error {
-	learn, err := b.listener.Hear(ctx, from, run)
-	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
-		learn, err = func(*storage.Tx) {}, nil
-	}
-	if err != nil {
-		return err
-	}
-	return b.db.Update(func(tx *storage.Tx) error {
-		learn(tx)
-		b.finish(tx, key, from)
-		return nil
-	})
+	return b.keepLessons(turnCtx, key, from, lessons)
 }
 
 // begin returns the entry with the turn that it has started, if it has.
@@ -101,8 +87,8 @@ func (b *Bot) begin(ctx context.Context, key string, e entry) (_ entry, err erro
 	return e, nil
 }
 
-// answered ends an entry with its turn, unless its request may teach something. It reports that.
-func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.Run) (toBeHeard bool) {
+// answered ends an entry with its turn, unless its lessons are still to be heard or kept. It reports that.
+func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.Run, lessons *listening) (toBeHeard bool) {
 	if b.config.OnRun != nil {
 		tx.OnCommit(func() { b.config.OnRun(run) })
 	}
@@ -110,8 +96,9 @@ func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.
 		b.observer.Observe(tx, from, run)
 	}
 	e, _ := inbox.Get(tx, key)
-	if e.Answered = !b.config.OnlyByCommand && !e.Stopped && b.listener.Wants(run); e.Answered {
+	if e.Answered = !e.Stopped && !lessons.none.Load(); e.Answered {
 		inbox.Put(tx, key, e)
+		b.questions.Release(tx, from) // the turn's own needn't wait for that
 	} else {
 		b.finish(tx, key, from)
 	}

@@ -37,6 +37,8 @@ type About struct {
 	Subjects []string `json:"subjects,omitempty"`
 	// Unconfirmed notes are in the bot's words or a file's, and no member has accepted them yet.
 	Unconfirmed bool `json:"unconfirmed,omitempty"`
+	// Corrects is an older note. Where the two differ, this one holds.
+	Corrects ID `json:"corrects,omitempty"`
 	// Channel limits a policy to one channel.
 	Channel access.Scope `json:"channel,omitempty"`
 }
@@ -124,6 +126,29 @@ func (*Library) SearchNotes(tx *storage.Tx, audience access.Audience, query Quer
 func (*Library) Tastes(tx *storage.Tx, person access.UserID, topic Topic) []Header {
 	return shelved(tx, access.Within(access.PersonScope(person)), "~"+string(topic), 20)
 }
+
+// WithCorrections returns the notes, each after the current ones that correct it, and each once.
+func (*Library) WithCorrections(tx *storage.Tx, audience access.Audience, notes []Header) (all []Header) {
+	const mostCorrections = 5
+	listed := map[ID]bool{}
+	var add func(Header)
+	add = func(note Header) {
+		if listed[note.ID] {
+			return
+		}
+		listed[note.ID] = true
+		for _, correction := range shelved(tx, audience, correctionsShelf(note.ID), mostCorrections) {
+			add(correction)
+		}
+		all = append(all, note)
+	}
+	for _, note := range notes {
+		add(note)
+	}
+	return all
+}
+
+func correctionsShelf(of ID) string { return "~corrects " + of.String() }
 
 // Policies returns those in force in the scopes, oldest first.
 func (*Library) Policies(tx *storage.Tx, audience access.Audience) (policies []Document) {

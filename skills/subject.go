@@ -214,6 +214,9 @@ func shelveNote(tx *storage.Tx, header Header, delta int) {
 	case len(on) == 0:
 		on = []string{""}
 	}
+	if header.Corrects != 0 {
+		on = append(on, correctionsShelf(header.Corrects))
+	}
 	for _, shelf := range on {
 		if key := storage.Key(string(header.Scope), shelf, header.ID.key()); delta > 0 {
 			shelves.Put(tx, key, header.ID)

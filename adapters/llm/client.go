@@ -112,6 +112,8 @@ type Request struct {
 	Cheap bool
 	// Once denies a [Structured] answer its second try.
 	Once bool
+	// Explained says that the instructions show the form of a [Structured] answer, so that its schema isn't added to them.
+	Explained bool
 	// Choices limits text fields of a [Structured] answer, by their names, to these values.
 	Choices map[string][]string
 
@@ -147,6 +149,9 @@ func New(config Config) *Client {
 
 // Configured reports whether there is a model to call.
 func (c *Client) Configured() bool { return c.main != nil }
+
+// Parallel is how many calls may run at once.
+func (c *Client) Parallel() int { return c.config.Parallel }
 
 // Chat calls the model, tries again after a passing fault, and then turns to
 // the fallback. Its error is a [Failure], the refusal of Admit, or that of ctx.

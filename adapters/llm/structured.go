@@ -94,7 +94,9 @@ func Structured[T any](ctx context.Context, c *Client, request Request, check fu
 	schema := schemaOf[T](request.Choices)
 	request.format = &schema
 	request.Messages = slices.Clone(request.Messages)
-	request.Messages[0].Text += "\nAnswer with one JSON object and nothing else. Its schema:\n" + string(schema.encoded)
+	if !request.Explained {
+		request.Messages[0].Text += "\nAnswer with one JSON object and nothing else. Its schema:\n" + string(schema.encoded)
+	}
 
 	var fault error
 	for range 2 {

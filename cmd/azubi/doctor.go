@@ -20,6 +20,6 @@ func (c *cli) doctorCommand() *cobra.Command {
 		}
 		return err
 	})
-	command.Flags().BoolVar(&quick, "quick", false, "leave out the long prompt that tries the model's context")
+	command.Flags().BoolVar(&quick, "quick", false, "leave out the slow checks of the model: its context, and the sample messages")
 	return jsonFlag(command, &asJSON)
 }

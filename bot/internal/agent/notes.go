@@ -73,7 +73,7 @@ func (a *Agent) bringNotes(tx *storage.Tx, p *progress, wanted []skills.Header) 
 		}
 		switch now, visible := a.Library.Header(tx, audience, entry.Note.ID); {
 		case visible && now.Revision == entry.Note.Revision:
-			shown[now.ID] = true
+			shown[now.ID], wanted = true, append(wanted, now)
 			p.know(now)
 		case visible && now.State == skills.Live:
 			wanted = append(wanted, now)
@@ -84,7 +84,7 @@ func (a *Agent) bringNotes(tx *storage.Tx, p *progress, wanted []skills.Header) 
 	}
 	var added []conversation.Entry
 	left := a.Budget.Notes
-	for _, header := range wanted {
+	for _, header := range a.Library.WithCorrections(tx, actor.Audience, wanted) {
 		if shown[header.ID] || left <= 0 {
 			continue
 		}

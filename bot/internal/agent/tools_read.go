@@ -135,14 +135,23 @@ func (bt *BuiltInTools) searchNotes(turn toolContext, args searchArgs) (toolResu
 		if note.Unconfirmed {
 			text += "\nNobody has confirmed this note."
 		}
-		return toolResult{Text: text}, nil
+		all := bt.Library.WithCorrections(turn.Tx, audience, []skills.Header{note.Header})
+		return toolResult{Text: wording.Paragraphs(text, bt.presentNotes(turn, all[:len(all)-1]))}, nil
 	}
-	var found []string
+	var found []skills.Header
 	for _, hit := range bt.Library.SearchNotes(turn.Tx, audience, skills.Query{Text: args.Query, Limit: searchHits}) {
-		note, _ := bt.Library.Get(turn.Tx, audience, hit.ID)
-		found = append(found, prompt.Note(note, bt.Library.Local(note.Created), ""))
+		found = append(found, hit.Header)
 	}
-	return toolResult{Text: cmp.Or(strings.Join(found, "\n"), "No note matches.")}, nil
+	return toolResult{Text: cmp.Or(bt.presentNotes(turn, bt.Library.WithCorrections(turn.Tx, audience, found)), "No note matches.")}, nil
+}
+
+func (bt *BuiltInTools) presentNotes(turn toolContext, headers []skills.Header) string {
+	var presented []string
+	for _, header := range headers {
+		note, _ := bt.Library.Get(turn.Tx, turn.From.Actor.Audience, header.ID)
+		presented = append(presented, prompt.Note(note, bt.Library.Local(note.Created), ""))
+	}
+	return strings.Join(presented, "\n")
 }
 
 func (bt *BuiltInTools) findTools(turn toolContext, args searchArgs) (toolResult, error) {

@@ -21,10 +21,13 @@ const (
 )
 
 func lineUp(tx *storage.Tx, place origin.Place, id string) {
-	line := slices.DeleteFunc(lineIn(tx, place), func(other string) bool { return !IsOpen(tx, other) })
+	line := slices.DeleteFunc(lineIn(tx, place), func(other string) bool { return other == id || !IsOpen(tx, other) })
 	lines.Put(tx, lineKey(place), append(line[max(0, len(line)-longestLine+1):], id))
 	latest.Put(tx, lineKey(place), id)
 }
+
+// ComeBackTo lets the next bare yes or no in a place answer a question from which the talk had moved on.
+func ComeBackTo(tx *storage.Tx, place origin.Place, id string) { lineUp(tx, place, id) }
 
 func lineIn(tx *storage.Tx, place origin.Place) []string {
 	line, _ := lines.Get(tx, lineKey(place))

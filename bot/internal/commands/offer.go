@@ -25,9 +25,10 @@ type offer struct {
 	Command string        `json:"command"`
 }
 
-// Register sets the handler for the commands' question.
+// Register sets the handlers for the commands' questions.
 func (s *Set) Register() {
 	s.Questions.Handle(offerQuestion, chat.QuestionHandler{Answered: s.offerAnswered})
+	s.Questions.Handle(extendQuestion, chat.QuestionHandler{Answered: s.extendAnswered, Casual: true})
 }
 
 var errRehearsed = errors.New("only a rehearsal")

@@ -10,6 +10,7 @@ import (
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/wording"
@@ -34,6 +35,7 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	}
 	documents = append(documents, gone.notes...)
 	maps.Copy(gone.conversations, conversation.ForgetPerson(tx, user, documents))
+	learn.ForgetPerson(tx, user)
 	reviewing.ForgetDrafts(tx, documents)
 	left := f.subjects(tx)
 	origin.Unbind(tx, func(subject string) bool { return subjects[subject] && !left[subject] })

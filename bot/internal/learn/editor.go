@@ -6,6 +6,7 @@ import (
 
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -15,6 +16,10 @@ import (
 
 // Editor makes and proposes changes on behalf of people in chat.
 type Editor struct {
+	// Gate and Tickets take the procedures and the problems. Set them before use.
+	Gate    *reviewing.Gate
+	Tickets *reviewing.Tickets
+
 	library   *skills.Library
 	questions *chat.Questions
 	outbox    *chat.Outbox
@@ -25,6 +30,7 @@ func NewEditor(library *skills.Library, questions *chat.Questions, out *chat.Out
 	e := &Editor{library: library, questions: questions, outbox: out}
 	questions.Handle(shareQuestion, chat.QuestionHandler{Answered: e.shareAnswered, Casual: true})
 	questions.Handle(ruleQuestion, chat.QuestionHandler{Answered: e.ruleAnswered, Casual: true})
+	questions.Handle(lessonsQuestion, chat.QuestionHandler{Answered: e.lessonsAnswered, Casual: true})
 	return e
 }
 

@@ -19,35 +19,78 @@ import (
 // replace an older one. Its handler calls [Editor.Supersede].
 const SupersedeJob = "learning.supersede"
 
+// longestShownNote is how many characters of a note a question shows.
+const longestShownNote = 1000
+
 // fresh has who noted or confirmed each note that waits for its [SupersedeJob].
 const fresh storage.Table[origin.Origin] = "learning.fresh"
+
+// A pendingNote is a fact or a taste that is yet to be filed.
+type pendingNote struct {
+	Text  string       `json:"text"`
+	About skills.About `json:"about"`
+}
+
+func isTaste(about skills.About) bool {
+	return about.Topic == skills.Style || about.Topic == skills.Preference && len(about.Subjects) == 0
+}
+
+// place returns where a note is filed, and with which subjects. A taste goes to its person.
+func (e *Editor) place(tx *storage.Tx, from origin.Origin, note pendingNote) (origin.Origin, skills.About) {
+	if own := access.PersonScope(from.Actor.ID); isTaste(note.About) {
+		from.Actor = from.Actor.Seeing(own)
+		from.Actor.Scope = own
+	} else {
+		note.About.Subjects = e.subjects(tx, from, note.Text, note.About.Subjects)
+	}
+	return from, note.About
+}
+
+// knownAs returns the id of the note that says the same to the letter, or nothing.
+func (e *Editor) knownAs(tx *storage.Tx, from origin.Origin, note pendingNote) string {
+	from, about := e.place(tx, from, note)
+	for _, other := range e.Rivals(tx, skills.Document{Header: skills.Header{Scope: from.Actor.Scope, About: about}, Body: note.Text}) {
+		if !other.Unconfirmed && slices.Equal(other.Subjects, about.Subjects) && strings.EqualFold(strings.TrimSpace(other.Body), strings.TrimSpace(note.Text)) {
+			return other.Ref()
+		}
+	}
+	return ""
+}
+
+func (e *Editor) planNote(tx *storage.Tx, from origin.Origin, note pendingNote) (plan, error) {
+	home, about := e.place(tx, from, note)
+	_, _, err := e.library.Preview(tx, home.Actor, home.Change(wording.ReasonSaid, skills.NewNote(note.Text, about)))
+	words := wording.Code(wording.Clip(note.Text, longestShownNote))
+	p := plan{pending: pending{Text: note.Text, Note: &note}, question: from.Say(wording.AskNote, words), item: from.Say(wording.ItemNote, words)}
+	if isTaste(about) {
+		p.question, p.item = from.Say(wording.AskTaste, words), from.Say(wording.ItemTaste, words)
+	}
+	return p, err
+}
 
 // Remember files a member's words as a note where they were said, or a taste
 // with its person, and returns the confirmation.
 func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about skills.About) (string, error) {
-	confirmation := wording.Noted
-	ownPreference := about.Topic == skills.Preference && len(about.Subjects) == 0
-	if about.Topic == skills.Style || ownPreference {
-		from.Actor = from.Actor.Seeing(access.PersonScope(from.Actor.ID))
-		from.Actor.Scope, confirmation = access.PersonScope(from.Actor.ID), wording.NotedTaste
-		if about.Topic == skills.Style {
-			confirmation = wording.NotedStyle
-		}
-	} else {
-		about.Subjects = e.subjects(tx, from, text, about.Subjects)
+	if known := e.knownAs(tx, from, pendingNote{text, about}); known != "" {
+		return from.Say(wording.NotedAlready, known), nil
 	}
-	for _, other := range e.Rivals(tx, skills.Document{Header: skills.Header{Scope: from.Actor.Scope, About: about}, Body: text}) {
-		if !other.Unconfirmed && slices.Equal(other.Subjects, about.Subjects) && strings.EqualFold(strings.TrimSpace(other.Body), strings.TrimSpace(text)) {
-			return from.Say(wording.NotedAlready, other.Ref()), nil
-		}
-	}
+	from, about = e.place(tx, from, pendingNote{text, about})
 	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSaid), skills.NewNote(text, about)))
 	if err != nil {
 		return "", err
 	}
-	note := applied.Written[0]
+	note, format := applied.Written[0], wording.Noted
+	if about.Topic == skills.Style {
+		format = wording.NotedStyle
+	} else if isTaste(about) {
+		format = wording.NotedTaste
+	}
 	e.queueSupersede(tx, from, note)
-	return from.Say(confirmation, noteLabel(from, note), wording.Code(wording.Clip(text, 200)), note.Ref()), nil
+	confirmation := from.Say(format, noteLabel(from.Language, note), wording.Code(wording.Clip(text, 200)), note.Ref())
+	if about.Corrects != 0 {
+		confirmation += " " + from.Say(wording.CorrectsNote, skills.Header{Kind: skills.Note, ID: about.Corrects}.Ref())
+	}
+	return confirmation, nil
 }
 
 // subjects adds those that a text names or, if there are none, the channel's.
@@ -64,11 +107,11 @@ func (e *Editor) subjects(tx *storage.Tx, from origin.Origin, text string, given
 	return all[:min(len(all), 4)]
 }
 
-func noteLabel(from origin.Origin, note skills.Header) string {
+func noteLabel(language wording.Language, note skills.Header) string {
 	if len(note.Subjects) == 0 {
 		return note.Ref()
 	}
-	return from.Say(wording.NoteOn, note.Ref(), wording.Text(strings.Join(note.Subjects, ", ")))
+	return language.Say(wording.NoteOn, note.Ref(), wording.Text(strings.Join(note.Subjects, ", ")))
 }
 
 // Rivals returns the older notes of a note's scope that it might replace, the most alike first.

@@ -1,17 +1,19 @@
 package learn
 
 import (
-	"cmp"
 	"slices"
+	"time"
 
 	"azubi/adapters"
 	"azubi/bot/internal/chat"
+	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
+	"azubi/storage/jobs"
 )
 
 // A filedResult is the note that holds what a conversation has produced.
@@ -20,7 +22,15 @@ type filedResult struct {
 	Run  runs.ID   `json:"run"`
 	// Replaces is the confirmed note on the same subjects that came before it.
 	Replaces skills.ID `json:"replaces,omitempty"`
+	// Untold is the post of the notice about it, until that is sent.
+	Untold *chat.Post `json:"untold,omitempty"`
 }
+
+// announceJob is queued, with a conversation's key, when a result of it has been filed.
+const announceJob = "learning.announce"
+
+// lull is how long a conversation has to be quiet for its result to count as the last version.
+const lull = 15 * time.Minute
 
 const results storage.Table[filedResult] = "learning.results" // by conversation
 
@@ -31,7 +41,7 @@ func (e *Editor) Unconfirmed(tx *storage.Tx, audience access.Audience, conversat
 	return note, filed.Run, note.State == skills.Live && note.Unconfirmed
 }
 
-// FileResult keeps a run's reply as its conversation's one unconfirmed note, and says so.
+// FileResult keeps a run's reply as its conversation's one unconfirmed note. That is announced after a [lull].
 func (e *Editor) FileResult(tx *storage.Tx, from origin.Origin, run runs.Run, title string, subjects []string) error {
 	var praiser access.UserID
 	for _, vote := range runs.FeedbackOn(tx, run.ID) {
@@ -58,16 +68,36 @@ func (e *Editor) FileResult(tx *storage.Tx, from origin.Origin, run runs.Run, ti
 	if err != nil {
 		return err
 	}
-	note := applied.Written[0]
-	results.Put(tx, storage.Ordinal(run.Conversation), filedResult{Note: note.ID, Run: run.ID, Replaces: filed.Replaces})
-	text := from.Say(wording.NotedUnconfirmed, noteLabel(from, note))
-	if praiser != "" {
-		text = cmp.Or(e.Rate(tx, from, run.Conversation, run.ID, runs.Up), text)
-	}
-	post := chat.PostFor(from)
+	key, post := storage.Ordinal(run.Conversation), chat.PostFor(from)
 	post.Conversation, post.Result = run.Conversation, run.ID
-	e.outbox.Add(tx, post, adapters.Reply{Kind: adapters.Notice, Text: text})
+	results.Put(tx, key, filedResult{Note: applied.Written[0].ID, Run: run.ID, Replaces: filed.Replaces, Untold: &post})
+	jobs.EnqueueAt(tx, announceJob, key, tx.Now().Add(lull))
+	if praiser == "" {
+		return nil
+	}
+	if text := e.Rate(tx, from, run.Conversation, run.ID, runs.Up); text != "" {
+		e.outbox.Add(tx, post, adapters.Reply{Kind: adapters.Notice, Text: text})
+	}
 	return nil
+}
+
+// announce says that a conversation's result has been filed, unless the talk goes on or someone has decided the note.
+func (e *Editor) announce(tx *storage.Tx, key string) {
+	filed, _ := results.Get(tx, key)
+	post := filed.Untold
+	if post == nil {
+		return
+	}
+	if last := conversation.Load(tx, post.Conversation).LastTurn; !last.After(tx.Now()) && tx.Now().Before(last.Add(lull)) {
+		jobs.EnqueueAt(tx, announceJob, key, last.Add(lull))
+		return
+	}
+	filed.Untold = nil
+	results.Put(tx, key, filed)
+	if note, _, waits := e.Unconfirmed(tx, access.Within(post.Basis.Scopes...), post.Conversation); waits {
+		language := post.Basis.Language
+		e.outbox.Add(tx, *post, adapters.Reply{Kind: adapters.Notice, Text: language.Say(wording.NotedUnconfirmed, noteLabel(language, note))})
+	}
 }
 
 func aboutOthers(a, b []string) bool {
@@ -77,7 +107,7 @@ func aboutOthers(a, b []string) bool {
 // Confirm makes a note count, and returns what to say.
 func (e *Editor) Confirm(tx *storage.Tx, from origin.Origin, note skills.Header) (string, error) {
 	_, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonConfirmed), []skills.Edit{note.Edit(skills.Confirm)}))
-	return from.Say(wording.Confirmed, noteLabel(from, note)), err
+	return from.Say(wording.Confirmed, noteLabel(from.Language, note)), err
 }
 
 // Rate lets a member's vote on a run confirm or withdraw the note that was made of it. It returns what to say.
@@ -96,7 +126,8 @@ func (e *Editor) Rate(tx *storage.Tx, from origin.Origin, conversation uint64, r
 			e.replace(tx, from, note.ID, older)
 		}
 	}
-	if err != nil {
+	withdrawnUnseen := kind != runs.Up && filed.Untold != nil && note.Unconfirmed
+	if err != nil || withdrawnUnseen {
 		return ""
 	}
 	return text

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"azubi/adapters"
-	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -13,8 +12,6 @@ import (
 	"azubi/skills/runs"
 	"azubi/storage"
 )
-
-const ruleQuestion = "rule"
 
 // Rule is one that someone wants a skill to have.
 type Rule struct {
@@ -25,15 +22,13 @@ type Rule struct {
 	// Asked is the run whose request the check has.
 	Asked  runs.ID
 	Reason string
-	// Unsure says that it may have been meant for one reply only.
-	Unsure bool
 	// Contradicts is the line of the skill that says otherwise, if one does.
 	Contradicts string
 	// Missed is the correction, if its run should have found the skill and didn't.
 	Missed *runs.Feedback
 }
 
-// A pendingRule is what a yes makes of a lesson.
+// A pendingRule is the change that adds a rule, and takes out those that it contradicts.
 type pendingRule struct {
 	Change skills.Change `json:"change"`
 	Widen  bool          `json:"widen,omitempty"`
@@ -44,85 +39,89 @@ type pendingRule struct {
 	Asked runs.ID `json:"asked,omitempty"`
 }
 
-// Learn adds a rule to a skill and returns the confirmation. That is empty if the
-// editor has asked instead: one question covers doubt, contradiction and privacy.
+func (p pendingRule) learning() *skills.Edit { return &p.Change.Edits[len(p.Change.Edits)-1] }
+
+// Learn adds a rule to a skill and returns the confirmation. That is empty if
+// the editor has asked instead, since the rule would leave a private place.
 func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, wanted Rule) (string, error) {
+	planned, err := e.planRule(tx, from, wanted)
+	if err != nil {
+		return "", err
+	}
+	if planned.needsYes {
+		e.ask(tx, from, planned)
+		return "", nil
+	}
+	return e.keepRule(tx, from, *planned.Rule)
+}
+
+func (e *Editor) planRule(tx *storage.Tx, from origin.Origin, wanted Rule) (plan, error) {
 	wanted.Check.Scope = from.Actor.Scope
-	pending := pendingRule{Change: from.Change(wanted.Reason, skills.Edit{Op: skills.Learn, ID: wanted.Skill, Rule: wanted.Text, Aspect: wanted.Aspect, Check: wanted.Check})}
+	waiting := &pendingRule{
+		Change: from.Change(wanted.Reason, skills.Edit{Op: skills.Learn, ID: wanted.Skill, Rule: wanted.Text, Aspect: wanted.Aspect, Check: wanted.Check}),
+		Missed: wanted.Missed, Asked: wanted.Asked,
+	}
 	teacher := from.Actor.Seeing(access.Team)
 	skill, _ := e.library.Get(tx, teacher.Audience, wanted.Skill)
-	if i := slices.IndexFunc(skill.Rules(), func(rule string) bool { return Opposes(rule, wanted.Text) }); i >= 0 && wanted.Contradicts == "" {
+	if i := slices.IndexFunc(skill.Rules(), func(rule string) bool { return opposes(rule, wanted.Text) }); i >= 0 && wanted.Contradicts == "" {
 		wanted.Contradicts = skill.Rules()[i]
 	}
 	replaced := slices.DeleteFunc(slices.Clone(skill.Learnings), func(l skills.Learning) bool { return l.Text() != wanted.Contradicts })
 	for _, earlier := range replaced {
-		pending.Change.Edits = slices.Insert(pending.Change.Edits, 0, skills.Edit{Op: skills.Unlearn, ID: skill.ID, Learnings: []string{earlier.ID}})
+		waiting.Change.Edits = slices.Insert(waiting.Change.Edits, 0, skills.Edit{Op: skills.Unlearn, ID: skill.ID, Learnings: []string{earlier.ID}})
 	}
 	if len(replaced) == 0 {
-		pending.Overrules = wanted.Contradicts
+		waiting.Overrules = wanted.Contradicts
 	}
-	steps, private, err := e.library.Preview(tx, teacher, pending.Change)
+	steps, private, err := e.library.Preview(tx, teacher, waiting.Change)
 	if err != nil {
-		return "", err
+		return plan{}, err
 	}
-	pending.Widen, pending.Missed = private, wanted.Missed
+	waiting.Widen = private
 	guestInPublic := from.Actor.Role < access.Member && from.Channel.Kind == adapters.Public
-	needsConsent := private && !guestInPublic
-	if !wanted.Unsure && wanted.Contradicts == "" && !needsConsent {
-		return e.commit(tx, from, pending)
-	}
-	if pending.Asked = wanted.Asked; pending.Asked != 0 {
-		pending.check().Request = ""
-	}
-
 	learnings := steps[0].After.Learnings
-	name, rule := wording.Code(skill.Name), wording.Code(learnings[len(learnings)-1].Rule)
-	var text string
+	p := plan{pending: pending{Text: learnings[len(learnings)-1].Rule, Rule: waiting}, needsYes: private && !guestInPublic}
+	p.wordRule(tx, from, skill.Name, wanted.Contradicts, replaced)
+	return p, nil
+}
+
+// wordRule shows a guest nothing of the skill.
+func (p *plan) wordRule(tx *storage.Tx, from origin.Origin, skill, contradicted string, replaced []skills.Learning) {
+	name, rule, old := wording.Code(skill), wording.Code(p.Text), wording.Code(wording.Clip(contradicted, longestRule))
+	p.item = from.Say(wording.ItemRule, name, rule)
 	switch {
 	case from.Actor.Role < access.Member:
-		text = from.Say(wording.AskGuestRule, rule)
-	case len(replaced) > 0:
-		text = from.Say(wording.AskReplace, name, wording.Code(wanted.Contradicts), wording.Text(access.Name(tx, replaced[0].Author)), rule)
-	case wanted.Contradicts != "":
-		text = from.Say(wording.AskOverrule, name, wording.Code(wanted.Contradicts), rule)
-	case private:
-		text, private = from.Say(wording.ShareRule, name, rule), false
-	default:
-		text = from.Say(wording.AskKeep, name, rule)
-	}
-	if private && from.Actor.Role >= access.Member {
-		text = wording.Paragraphs(text, from.Say(wording.EveryoneWillSee))
-	}
-	e.questions.AskAside(tx, from, chat.Question{
-		Kind: ruleQuestion, Action: chat.Action(pending), Text: text, Expires: tx.Now().Add(shareLifetime),
-		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID},
-	})
-	return "", nil
-}
-
-func (p pendingRule) check() *skills.Check { return &p.Change.Edits[len(p.Change.Edits)-1].Check }
-
-func (e *Editor) ruleAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {
-	return chat.Verdict(tx, from, question, func(pending pendingRule) (string, error) {
-		if asked, ok := runs.Get(tx, access.Audience{Operator: true}, pending.Asked); ok {
-			pending.check().Request = asked.Request
+		p.question, p.item = from.Say(wording.AskGuestRule, rule), from.Say(wording.ItemGuestRule, rule)
+	case contradicted != "":
+		p.question, p.item = from.Say(wording.AskOverrule, name, old, rule), from.Say(wording.ItemReplacement, name, rule, old)
+		if len(replaced) > 0 {
+			p.question = from.Say(wording.AskReplace, name, old, wording.Text(access.Name(tx, replaced[0].Author)), rule)
 		}
-		return e.commit(tx, from, pending)
-	})
+		if p.Rule.Widen {
+			p.question = wording.Paragraphs(p.question, from.Say(wording.EveryoneWillSee))
+		}
+	case p.Rule.Widen:
+		p.question = from.Say(wording.ShareRule, name, rule)
+	default:
+		p.question = from.Say(wording.AskKeep, name, rule)
+	}
 }
 
-// commit applies a rule, or proposes it if it is a guest's or its skill is guarded.
-func (e *Editor) commit(tx *storage.Tx, from origin.Origin, pending pendingRule) (_ string, err error) {
-	change := pending.Change
+// keepRule applies a rule, or proposes it if it is a guest's or its skill is guarded.
+func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRule) (_ string, err error) {
+	if asked, ok := runs.Get(tx, access.Audience{Operator: true}, waiting.Asked); ok {
+		waiting.learning().Check.Request = asked.Request
+	}
+	change := waiting.Change
 	from.Actor = from.Actor.Seeing(access.Team)
-	if pending.Widen {
+	if waiting.Widen {
 		if change, err = change.Widen(from.Actor); err != nil {
 			return "", err
 		}
 	}
 	skill, _ := e.library.Header(tx, from.Actor.Audience, change.Edits[0].ID)
 	defer func() {
-		if missed := pending.Missed; missed != nil && err == nil {
+		if missed := waiting.Missed; missed != nil && err == nil {
 			if run, _ := runs.Get(tx, from.Actor.Audience, missed.Run); run.Request != "" { // or it has been deleted since
 				runs.Redirect(tx, e.library, from.Actor, run, skill, *missed)
 			}
@@ -144,9 +143,19 @@ func (e *Editor) commit(tx *storage.Tx, from origin.Origin, pending pendingRule)
 	if err != nil {
 		return "", err
 	}
-	e.TellOfReplacement(tx, from.Language, step, pending.Overrules)
+	e.TellOfReplacement(tx, from.Language, step, waiting.Overrules)
 	learning := step.After.Learnings[len(step.After.Learnings)-1]
-	return from.Say(wording.Learned, wording.Code(skill.Name), wording.Code(learning.Rule), learning.ID), nil
+	text := from.Say(wording.Learned, wording.Code(skill.Name), wording.Code(learning.Rule), learning.ID)
+	if replaced := replacedIn(step); len(replaced) > 0 {
+		text += " " + from.Say(wording.InPlaceOfRule, wording.Code(replaced[0].Text()), wording.Text(access.Name(tx, replaced[0].Author)))
+	} else if waiting.Overrules != "" {
+		text += " " + from.Say(wording.InPlaceOfLine, wording.Code(wording.Clip(waiting.Overrules, longestRule)))
+	}
+	return text, nil
+}
+
+func replacedIn(step skills.Step) []skills.Learning {
+	return slices.DeleteFunc(slices.Clone(step.Before.Learnings), func(l skills.Learning) bool { return !slices.Contains(step.After.Unlearned, l.ID) })
 }
 
 // TellOfReplacement tells a team skill's owner, and the author of each rule that
@@ -156,10 +165,8 @@ func (e *Editor) TellOfReplacement(tx *storage.Tx, otherwise wording.Language, s
 		return
 	}
 	newest, concerned := step.After.Learnings[len(step.After.Learnings)-1], []access.UserID{step.After.Owner}
-	for _, earlier := range step.Before.Learnings {
-		if slices.Contains(step.After.Unlearned, earlier.ID) {
-			overruled, concerned = earlier.Text(), append(concerned, earlier.Author)
-		}
+	for _, earlier := range replacedIn(step) {
+		overruled, concerned = earlier.Text(), append(concerned, earlier.Author)
 	}
 	for _, user := range slices.Compact(slices.Sorted(slices.Values(concerned))) {
 		if place, ok := origin.Direct(user); ok && overruled != "" && user != newest.Author {

@@ -27,27 +27,32 @@ type share struct {
 
 // AskToShare shows a change in full, and proposes it to the team on a yes.
 func (e *Editor) AskToShare(tx *storage.Tx, from origin.Origin, kind review.Kind, change skills.Change) error {
-	widened, err := change.Widen(from.Actor)
+	text, err := e.shareText(tx, from, change)
 	if err != nil {
 		return err
 	}
-	checked := widened
+	e.questions.AskAside(tx, from, chat.Question{
+		Kind: shareQuestion, Action: chat.Action(share{Change: change, Kind: kind}), Text: text, Expires: tx.Now().Add(shareLifetime),
+		Needs: access.Consent, Target: access.Target{Scope: change.Scope, Owner: change.Author},
+	})
+	return nil
+}
+
+func (e *Editor) shareText(tx *storage.Tx, from origin.Origin, change skills.Change) (string, error) {
+	checked, err := change.Widen(from.Actor)
+	if err != nil {
+		return "", err
+	}
 	checked.Source = change.Source // so that it counts as said in chat
 	steps, _, err := e.library.Preview(tx, from.Aside().Actor, checked)
 	if err != nil {
-		return err
+		return "", err
 	}
 	diff, omitted := wording.Block("diff", access.WithNames(tx, review.Diff(steps)), longestShared)
 	if omitted > 0 {
-		return errors.New(wording.TooLongToShare)
+		return "", errors.New(wording.TooLongToShare)
 	}
-	e.questions.AskAside(tx, from, chat.Question{
-		Kind: shareQuestion, Action: chat.Action(share{Change: change, Kind: kind}),
-		Needs: access.Consent, Target: access.Target{Scope: change.Scope, Owner: change.Author},
-		Text:    from.Say(wording.ShareProposal, wording.Code(steps[0].After.Ref()), wording.Text(change.Reason), diff),
-		Expires: tx.Now().Add(shareLifetime),
-	})
-	return nil
+	return from.Say(wording.ShareProposal, wording.Code(steps[0].After.Ref()), wording.Text(change.Reason), diff), nil
 }
 
 func (e *Editor) shareAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -19,6 +20,23 @@ func (e *Editor) ForgetAnswer(tx *storage.Tx, run runs.Run) {
 	if waits && of == run.ID {
 		change := skills.Change{Edits: e.library.Forgetting(tx, note), Reason: wording.ReasonWithdrawn, Scope: note.Scope, Author: access.Upkeep}
 		_, _ = e.library.Apply(tx, upkeep, change) // a deletion goes on without it
+	}
+}
+
+// ForgetPerson drops what waits to be heard from a person, or to be told to them.
+func ForgetPerson(tx *storage.Tx, user access.UserID) {
+	for key, filed := range results.Readable(tx, "") {
+		if filed.Untold != nil && filed.Untold.Basis.Requester == user {
+			filed.Untold = nil
+			results.Put(tx, key, filed)
+		}
+	}
+	for _, table := range []storage.Table[origin.Origin]{unheard, fresh} {
+		for key, from := range table.Readable(tx, "") {
+			if from.Actor.ID == user {
+				table.Delete(tx, key)
+			}
+		}
 	}
 }
 

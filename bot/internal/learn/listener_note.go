@@ -1,117 +1,119 @@
 package learn
 
 import (
-	"context"
-	_ "embed"
+	"regexp"
 	"slices"
+	"strings"
 
-	"azubi/adapters/llm"
-	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
-	"azubi/storage/jobs"
 )
 
-//go:embed note.md
-var notePrompt string
-
-type writtenNote struct {
-	Text    string       `json:"text"`
-	Subject string       `json:"subject"`
-	Topic   skills.Topic `json:"topic"`
-}
-
-func (l *Listener) note(ctx context.Context, x exchange, personal bool) (effect, error) {
-	mayBeMaterial := !personal && x.corrected.ID == 0 && len(x.run.Relied()) > 0 && !news(x.run.Request)
-	if mayBeMaterial && !(utterance{text: x.run.Request}).lasting() {
-		if material, err := l.aboutOneCase(ctx, x); material || err != nil {
-			return nil, err
-		}
-	}
-	topics := []string{string(skills.Fact), string(skills.Decision), string(skills.Preference), string(skills.OpenPoint)}
-	if personal {
-		topics = []string{string(skills.Style), string(skills.Preference)}
-	}
-	request := llm.Ask(x.from.Account("note"), 400, notePrompt, x.present())
-	request.Choices = map[string][]string{"topic": topics}
-	written, err := llm.Structured(ctx, l.Model, request, func(w writtenNote) error { return x.ownWords(w.Text) })
-	if err != nil {
-		return nil, err
-	}
-	about := skills.About{Topic: written.Topic}
-	if subject := x.subject(written.Subject); !personal && subject != "" {
-		about.Subjects = []string{wording.Clip(untitled(subject), 80)}
-	} else if !personal && about.Topic == skills.Preference {
-		about.Topic = skills.Fact // without a subject it would be the speaker's
-	}
-	recalled := slices.ContainsFunc(x.run.Relied(), func(use runs.Use) bool { return !use.Picked })
-	if mayBeMaterial && recalled && len(about.Subjects) == 0 {
+// planNote plans a fact or a taste. A fact that corrects a skill becomes a learning of it, so that it goes wherever the skill goes.
+func (l *Listener) planNote(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
+	other, related := l.relation(x, heard.lesson)
+	if x.echoes(heard.lesson) {
 		return nil, nil
 	}
-	return l.remember(x, written.Text, about), nil
-}
-
-// A small model that is shown examples, or the skill, takes most facts for one case too.
-const casePrompt = `A colleague has written to a team's chat assistant. Is the message about "one case" (a single order, trip, post, offer or incident ` +
-	`that is being worked on now), or is it a "standing fact" that colleagues will still need in other conversations?`
-
-// aboutOneCase reports whether a message only gives the details for a task, as in "sofa is late, new date is 12 May".
-func (l *Listener) aboutOneCase(ctx context.Context, x exchange) (bool, error) {
-	const oneCase = "one case"
-	type answer struct {
-		About string `json:"about"`
+	if related == same {
+		out.aside = append(out.aside, x.from.Say(wording.NotedAlready, other.in.Ref()))
+		return nil, nil
 	}
-	request := llm.Ask(x.from.Account("case"), 100, casePrompt, x.present())
-	request.Choices = map[string][]string{"about": {oneCase, "standing fact"}}
-	found, err := llm.Structured[answer](ctx, l.Model, request, nil)
-	if llm.CauseOf(err).Particular() {
-		return false, nil // a needless note is announced and can be taken back, but a lost fact isn't
-	}
-	return found.About == oneCase, err
-}
-
-func (l *Listener) remember(x exchange, text string, about skills.About) effect {
-	return func(tx *storage.Tx) (string, error) {
-		if about.Topic != skills.Style && (about.Topic != skills.Preference || len(about.Subjects) > 0) { // a taste is its person's alone
-			x.record(tx, runs.Correction, text)
+	about := x.about(heard.lesson)
+	if heard.Kind == fact && !isTaste(about) && heard.preface == "" {
+		replaces := related == contradicts
+		if !replaces {
+			other, replaces = l.correctedBy(tx, x, heard.lesson)
 		}
-		return l.Editor.Remember(tx, x.from, text, about)
+		if other.in.Kind == skills.Skill {
+			if !replaces {
+				other.text = ""
+			}
+			return l.planLearning(tx, x, heard, other.in, other.text, out)
+		}
+		about.Corrects, about.Subjects = other.in.ID, append(about.Subjects, other.in.Subjects...)
+		x.record(tx, runs.Correction, heard.Text)
 	}
+	note := pendingNote{Text: heard.Text, About: about}
+	if known := l.Editor.knownAs(tx, x.from, note); known != "" {
+		out.said = append(out.said, x.from.Say(wording.NotedAlready, known))
+		return nil, nil
+	}
+	return one(l.Editor.planNote(tx, x.from, note))
 }
 
-// supersede is the handler of [learning.SupersedeJob].
-func (l *Listener) supersede(ctx context.Context, key string) error {
-	var rivals []skills.Document
-	note, err := storage.Read(l.DB, func(tx *storage.Tx) skills.Document {
-		note, _ := l.Library.Get(tx, access.Audience{Operator: true}, skills.ParseID(key))
-		if note.State == skills.Live {
-			rivals = l.Editor.Rivals(tx, note)
+// about sorts a note. A taste follows its person into channels if the model calls it one in style, or it was said in front of the team.
+func (x exchange) about(heard lesson) skills.About {
+	topic, subject := heard.Topic, wording.Clip(heard.Subject, 80)
+	if heard.Kind == taste {
+		if topic == skills.Style || topic != skills.Preference && x.from.Actor.Scope == access.Team {
+			return skills.About{Topic: skills.Style}
 		}
-		return note
-	})
-	if err != nil {
-		return err
+		return skills.About{Topic: skills.Preference}
 	}
-	var texts []string
-	for _, rival := range rivals {
-		texts = append(texts, rival.Body)
+	about := skills.About{Topic: skills.Fact}
+	if letters(subject) != "" {
+		about.Subjects = []string{subject}
 	}
-	related, text, err := l.compare(ctx, origin.Background("compare", note.Scope), note.Body, texts)
-	if llm.CauseOf(err) != "" {
-		return jobs.Postponed{Until: l.DB.Now().Add(outagePause)}
-	} else if err != nil {
-		return err
+	subjectsWish := topic == skills.Preference && len(about.Subjects) > 0
+	if subjectsWish || topic == skills.Decision || topic == skills.OpenPoint {
+		about.Topic = topic
 	}
-	var older skills.Document
-	// An older note that says the same and more stays.
-	if related == contradicts || related == same && skills.GistOf(text).Within(skills.GistOf(note.Body)) >= 0.7 {
-		older = rivals[slices.Index(texts, text)]
+	return about
+}
+
+// correctedBy returns what a fact corrects though the model hasn't said so, or nothing. It goes by
+// figures, and else by the skill that the model has named. Replaces says that there is no doubt about the line.
+func (l *Listener) correctedBy(tx *storage.Tx, x exchange, heard lesson) (_ statement, replaces bool) {
+	named, err := l.Library.Find(tx, x.from.Actor.Audience, heard.Skill)
+	isNamed := heard.Skill != "" && err == nil && named.State != skills.Archived && !named.Builtin
+	concerned := x.inPlay
+	if isNamed {
+		concerned = []skills.Document{named}
 	}
-	return l.DB.Update(func(tx *storage.Tx) error {
-		l.Editor.Supersede(tx, skills.ParseID(key), older)
-		return nil
-	})
+	var candidates []statement
+	for _, skill := range concerned {
+		for _, text := range slices.Backward(skill.Rules()) {
+			candidates = append(candidates, statement{text, skill.Header})
+		}
+		candidates = append(candidates, linesOf(skill)...)
+	}
+	gist := skills.GistOf(heard.Text)
+	for _, candidate := range mostAlike(gist, append(candidates, l.notesInPlay(tx, x)...)) {
+		if differs, certain := figureDiffers(heard, x.run.Request, candidate); differs {
+			return candidate, certain
+		}
+	}
+	if text := named.Description + "\n" + named.Body; isNamed && concerns(heard.Subject, text) && gist.Like(skills.GistOf(text)) > 0 {
+		return statement{in: named.Header}, false
+	}
+	return statement{}, false
+}
+
+var figure = regexp.MustCompile(`\d+([.,:]\d+)*`)
+
+// figureDiffers reports whether a fact gives another figure for what a statement says.
+// That is certain if the message names the old figure, and the fact has dropped it.
+func figureDiffers(heard lesson, message string, old statement) (differs, certain bool) {
+	oldFigures, newFigures, said := figure.FindAllString(old.text, -1), figure.FindAllString(heard.Text, -1), figure.FindAllString(message, -1)
+	if len(oldFigures) == 0 || !slices.ContainsFunc(newFigures, func(f string) bool { return !slices.Contains(oldFigures, f) }) {
+		return false, false
+	}
+	names := func(f string) bool { return len(f) > 1 && slices.Contains(said, f) }
+	drops := func(f string) bool { return names(f) && !slices.Contains(newFigures, f) }
+	words := skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(old.text))
+	sameSubject := concerns(heard.Subject, old.text+" "+strings.Join(old.in.Subjects, " "))
+	if slices.ContainsFunc(oldFigures, drops) {
+		return words > 0 || sameSubject, words > 0 && sameSubject
+	}
+	sameMatter := words >= 0.5 || words > 0 && slices.ContainsFunc(oldFigures, names)
+	return sameSubject && sameMatter, false
+}
+
+// concerns reports whether a text can be about a subject. Any can be about none.
+func concerns(subject, text string) bool {
+	return letters(subject) == "" || skills.GistOf(subject).Within(skills.GistOf(text)) > 0
 }

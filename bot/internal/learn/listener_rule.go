@@ -1,17 +1,9 @@
 package learn
 
 import (
-	"cmp"
-	"context"
-	_ "embed"
 	"errors"
-	"fmt"
-	"regexp"
 	"slices"
-	"strings"
-	"unicode/utf8"
 
-	"azubi/adapters/llm"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -19,134 +11,125 @@ import (
 	"azubi/storage"
 )
 
-//go:embed rule.md
-var rulePrompt string
-
-const longestRule = 300 // characters
-
-type writtenRule struct {
-	Rule     string        `json:"rule"`
-	Skill    string        `json:"skill"`
-	Customer string        `json:"customer"`
-	Aspect   skills.Aspect `json:"aspect"`
-	Test     skills.Test   `json:"test"`
-	Value    string        `json:"value,omitempty"`
+// planRule returns two plans for a house rule that contradicts a skill's rule, which would otherwise win there.
+func (l *Listener) planRule(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
+	home, certain := l.home(tx, x, heard.Skill)
+	other, related := l.relation(x, heard.lesson)
+	inHome := other.in.ID == home.ID
+	if related == same && (inHome || other.in.Name == skills.HouseRules) {
+		l.ruleKnown(tx, x, heard, other, out)
+		return nil, nil
+	}
+	var replaced string
+	if related == contradicts && inHome {
+		replaced = other.text
+	}
+	plans, err := l.planLearning(tx, x, heard, home, replaced, out)
+	if related == contradicts && home.Name == skills.HouseRules && other.in.Kind == skills.Skill && !inHome && err == nil {
+		var more []plan
+		more, err = l.planLearning(tx, x, heard, other.in, other.text, out)
+		plans = append(plans, more...)
+	}
+	for i := range plans {
+		plans[i].needsYes = plans[i].needsYes || !certain
+	}
+	return plans, err
 }
 
-func (l *Listener) rule(ctx context.Context, x exchange, doubtful bool) (effect, error) {
-	homes, err := storage.Read(l.DB, func(tx *storage.Tx) []skills.Document { return l.homes(tx, x) })
-	if err != nil {
-		return nil, err
-	}
-	var names []string
-	listed := "The skills:\n"
-	for _, home := range homes {
-		names, listed = append(names, home.Name), listed+fmt.Sprintf("- %s: %s\n", home.Name, wording.Clip(home.Description, 150))
-	}
-	request := llm.Ask(x.from.Account("rule"), 400, rulePrompt, listed+"\n"+x.present())
-	request.Choices = map[string][]string{
-		"skill":  names,
-		"aspect": skills.Aspects(),
-		"test":   {string(skills.Contains), string(skills.Lacks), string(skills.Pattern), string(skills.Length), string(skills.Judged)},
-	}
-	written, err := llm.Structured(ctx, l.Model, request, func(w writtenRule) error {
-		if !oneSentence(w.Rule, x.run.Request) {
-			return errors.New("the rule has to be one short sentence that says what to do")
-		}
-		if utf8.RuneCountInString(x.run.Request) > longestRule { // a long message quotes more than its rule
-			return x.ownWords(w.Rule)
-		}
-		if Opposes(w.Rule, x.run.Request) {
-			return errors.New("that is the opposite of what the colleague has said")
-		}
-		// A figure that only the earlier request has concerns only that reply.
-		return cmp.Or(x.ownWords(w.Rule), skills.Invented(w.Rule, x.run.Request), keepsLiterals(w.Rule, x.run.Request))
-	})
-	if llm.CauseOf(err).Particular() && utf8.RuneCountInString(x.run.Request) <= longestRule {
-		written, doubtful, err = writtenRule{Rule: x.run.Request, Skill: names[0]}, true, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	if customer := x.customer(written.Customer, homes[0]); customer != "" && x.from.Actor.Role >= access.Member {
-		return l.remember(x, written.Rule, skills.About{Topic: skills.Preference, Subjects: []string{customer}}), nil
-	}
-	home := homes[slices.Index(names, written.Skill)]
-	if home.Name == skills.HouseRules && x.namesTask(homes[0]) { // small models choose the house rules for anything
-		home, doubtful = homes[0], doubtful || x.guessed(homes[0])
-	}
-	lesson := Rule{
-		Skill: home.ID, Text: written.Rule, Aspect: written.Aspect, Check: x.check(written), Asked: x.asked, Unsure: doubtful,
-		Reason: x.from.Say(wording.ReasonCorrection),
+func (l *Listener) planLearning(tx *storage.Tx, x exchange, heard prepared, home skills.Header, replaced string, out *outcome) ([]plan, error) {
+	wanted := Rule{
+		Skill: home.ID, Text: heard.Text, Aspect: heard.sorted.Aspect, Check: x.check(heard.sorted), Asked: x.task.ID,
+		Contradicts: replaced, Reason: x.from.Say(wording.ReasonCorrection),
 	}
 	if x.missed(home) {
-		lesson.Missed = new(x.feedback(runs.Correction, written.Rule))
+		wanted.Missed = new(x.feedback(runs.Correction, heard.Text))
 	}
-	var related relation
-	var earlier string
+	planned, err := l.Editor.planRule(tx, x.from, wanted)
+	if errors.Is(err, skills.ErrUnchanged) {
+		l.ruleKnown(tx, x, heard, statement{heard.Text, home}, out)
+		return nil, nil
+	}
+	if err == nil && heard.preface == "" {
+		l.vindicate(tx, x, home)
+		x.record(tx, runs.Correction, heard.Text)
+	}
+	return one(planned, err)
+}
+
+// home returns the skill that the model has named, or the house rules if it has named none.
+// If there is no such skill, it is a guess.
+func (l *Listener) home(tx *storage.Tx, x exchange, name string) (_ skills.Header, certain bool) {
+	audience, house := x.from.Aside().Actor.Audience, skills.Shipped(tx, skills.HouseRules)
+	if named, err := l.Library.Find(tx, audience, name); name != "" && err == nil && named.State != skills.Archived && named.ID != house.ID {
+		return named.Header, true
+	}
+	unnamed := name == "" || name == skills.HouseRules
+	if x.from.Exposed() && x.from.Actor.Role >= access.Member { // so the model was shown none of the team's skills
+		if hits := l.Library.Recall(tx, audience, x.task.Request+"\n"+x.run.Request, ""); len(hits) > 0 {
+			return hits[0].Header, false
+		}
+	}
+	if !unnamed && len(x.inPlay) > 0 {
+		return x.inPlay[0].Header, false
+	}
+	return house, unnamed
+}
+
+// relation returns how a lesson stands to a known statement. Code overrules the model where that would lose the lesson.
+func (l *Listener) relation(x exchange, heard lesson) (statement, relation) {
+	other, ok := x.other(heard)
+	alike := skills.GistOf(heard.Text).Like(skills.GistOf(other.text))
+	switch {
+	case !ok, l.Careful && alike == 0:
+		return statement{}, unrelated
+	case heard.Relation == same:
+		return other, confirmSame(heard.Text, other.text)
+	}
+	return other, heard.Relation
+}
+
+// ruleKnown records that a rule was broken. It keeps quiet if the model has only repeated what it was shown.
+func (l *Listener) ruleKnown(tx *storage.Tx, x exchange, heard prepared, known statement, out *outcome) {
+	from := x.from
+	if x.echoes(heard.lesson) {
+		return
+	}
+	l.vindicate(tx, x, known.in)
+	x.record(tx, runs.Broken, known.text)
+	switch {
+	case from.Actor.Role < access.Member:
+		out.said = append(out.said, from.Say(wording.GuestRuleKnown))
+	case x.corrected.ID == 0:
+		out.aside = append(out.aside, from.Say(wording.RuleKnown, wording.Code(known.in.Name), wording.Code(known.text)))
+	default:
+		out.aside = append(out.aside, from.Say(wording.RuleBroken, wording.Code(known.in.Name), wording.Code(known.text)))
+	}
+}
+
+// echoes reports whether a lesson is a known statement that the message doesn't mention.
+func (x exchange) echoes(heard lesson) bool {
+	shown := slices.ContainsFunc(x.known, func(known statement) bool { return letters(known.text) == letters(heard.Text) })
+	return shown && !splitMessage(x.run.Request).says(heard.Quote)
+}
+
+func (l *Listener) vindicate(tx *storage.Tx, x exchange, skill skills.Header) {
 	if x.from.Actor.Role >= access.Member {
-		if related, earlier, err = l.compare(ctx, x.from.Account("compare"), written.Rule, rivalRules(written.Rule, home)); err != nil {
-			return nil, err
-		}
+		runs.Vindicate(tx, l.Library, x.corrected, skill.ID)
 	}
-	if related == contradicts {
-		lesson.Contradicts = earlier
-	}
-	return func(tx *storage.Tx) (text string, err error) {
-		if x.from.Actor.Role >= access.Member {
-			runs.Vindicate(tx, l.Library, x.corrected, home.ID)
-		}
-		if related != same {
-			x.record(tx, runs.Correction, written.Rule)
-			if text, err = l.Editor.Learn(tx, x.from, lesson); !errors.Is(err, skills.ErrUnchanged) {
-				return text, err
-			}
-			earlier = written.Rule
-		}
-		x.record(tx, runs.Broken, earlier)
-		if x.from.Actor.Role >= access.Member {
-			l.Outbox.Notify(tx, x.from.Aside(), x.from.Say(wording.RuleKnown, wording.Code(home.Name), wording.Code(earlier)))
-		}
-		return "", nil
-	}, nil
 }
 
-// oneSentence refuses a lone word out of a message too. A script without spaces makes one word of both.
-func oneSentence(rule, message string) bool {
-	loneWord := len(strings.Fields(rule)) < min(2, len(strings.Fields(message)))
-	return !loneWord && utf8.RuneCountInString(rule) <= longestRule && !strings.Contains(strings.TrimSpace(rule), "\n")
-}
-
-// literals are what a rule is useless without: addresses, and text in quotation marks.
-var literals = regexp.MustCompile(`https?://[^\s)>]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w|["„“]([^"„“”\n]{1,80})["“”]`)
-
-func keepsLiterals(rule, message string) error {
-	for _, found := range literals.FindAllStringSubmatch(message, -1) {
-		if literal := strings.TrimRight(cmp.Or(found[1], found[0]), ".,"); !strings.Contains(strings.ToLower(rule), strings.ToLower(literal)) {
-			return fmt.Errorf("the rule has to contain %q", literal)
-		}
-	}
-	return nil
+// missed reports whether the corrected reply's own request should have found a skill, and didn't.
+func (x exchange) missed(skill skills.Header) bool {
+	return x.corrected.ID != 0 && x.corrected.Request == x.task.Request && !skill.Builtin &&
+		!slices.ContainsFunc(x.corrected.Skills, func(use runs.Use) bool { return use.ID == skill.ID && !use.Picked })
 }
 
 // check keeps the model's test only if it tells the corrected reply from the mended one.
-func (x exchange) check(written writtenRule) skills.Check {
-	check := skills.Check{Request: x.request, Asker: x.asker, Test: written.Test, Value: written.Value}
+func (x exchange) check(sorted sortedRule) skills.Check {
+	check := skills.Check{Request: x.task.Request, Asker: x.asker, Test: sorted.Test, Value: sorted.Value}
 	before, decided := check.Verify(x.corrected.Reply)
-	if after, _ := check.Verify(x.run.Reply); !decided || before || !after {
+	if after, _ := check.Verify(x.run.Reply); x.corrected.ID == 0 || !decided || before || !after {
 		check.Test, check.Value = skills.Judged, ""
 	}
 	return check
-}
-
-// rivalRules are the lines of a skill that a new rule may repeat or contradict.
-func rivalRules(rule string, home skills.Document) []string {
-	const most, leastAlike = 8, 0.3
-	gist, learned, alike := skills.GistOf(rule), home.Rules(), map[string]float64{}
-	rivals := slices.DeleteFunc(home.Instructions(), func(line string) bool {
-		alike[line] = gist.Like(skills.GistOf(line))
-		return alike[line] < leastAlike && !slices.Contains(learned, line)
-	})
-	slices.SortStableFunc(rivals, func(a, b string) int { return cmp.Compare(alike[b], alike[a]) })
-	return rivals[:min(len(rivals), most)]
 }

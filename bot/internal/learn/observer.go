@@ -59,6 +59,12 @@ const unobserved storage.Table[origin.Origin] = "logger.waiting" // by job and r
 func (o *Observer) Register(runner *jobs.Runner) {
 	runner.Handle(lookJob, o.onRun(lookJob, o.look))
 	runner.Handle(lessonJob, o.onRun(lessonJob, o.lesson))
+	runner.Handle(announceJob, func(_ context.Context, key string) error {
+		return o.DB.Update(func(tx *storage.Tx) error {
+			o.Editor.announce(tx, key)
+			return nil
+		})
+	})
 }
 
 var (
@@ -82,8 +88,9 @@ func (o *Observer) Observe(tx *storage.Tx, from origin.Origin, run runs.Run) {
 		}
 		return
 	}
-	_, _, revises := o.Editor.Unconfirmed(tx, access.Within(run.Scope), run.Conversation)
-	asksForResult := revises || wantsResult.MatchString(run.Request)
+	_, _, filed := o.Editor.Unconfirmed(tx, access.Within(run.Scope), run.Conversation)
+	followsUnfiled := unobserved.Has(tx, storage.Key(lookJob, strconv.FormatUint(uint64(run.Follows), 10)))
+	asksForResult := filed || followsUnfiled || wantsResult.MatchString(run.Request)
 	mayBeResult := len(run.Reply) > 100 && asksForResult
 	substantial := run.Files > 0 || len(run.Reply) > shortReply
 	if troubled(run) || worked(run) || substantial || mayBeResult {

@@ -12,13 +12,26 @@ var (
 	emphasis = regexp.MustCompile(`(?i)\b(always|immer|stets|please|bitte)\b`)
 )
 
-// Opposes reports whether two statements have the same words, and only one of them denies it.
-func Opposes(a, b string) bool {
+// opposes reports whether two statements have the same words, and only one of them denies it.
+// It lets !learn find that conflict without a model, and never decides whether something is a lesson.
+func opposes(a, b string) bool {
 	denies := func(text string) bool { return len(negation.FindAllString(text, -1)) == 1 }
 	gist := func(text string) skills.Gist {
 		return skills.GistOf(emphasis.ReplaceAllString(negation.ReplaceAllString(text, ""), ""))
 	}
-	opposes := func(one, other string) bool { return denies(one) && !negation.MatchString(other) }
-	opposed := opposes(a, b) || opposes(b, a)
+	aloneDenies := func(one, other string) bool { return denies(one) && !negation.MatchString(other) }
+	opposed := aloneDenies(a, b) || aloneDenies(b, a)
 	return opposed && gist(a).Like(gist(b)) >= 0.95
+}
+
+// confirmSame checks a model's word that a statement only repeats an earlier one, since a wrong one would lose it.
+func confirmSame(text, earlier string) relation {
+	const leastAlike = 0.3
+	switch {
+	case opposes(text, earlier):
+		return contradicts
+	case skills.GistOf(text).Like(skills.GistOf(earlier)) < leastAlike, skills.Invented(text, earlier) != nil:
+		return unrelated
+	}
+	return same
 }

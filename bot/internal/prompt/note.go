@@ -25,6 +25,9 @@ func Note(doc skills.Document, date time.Time, person string) string {
 		return note("A constraint, from mistakes that the team had to correct again and again: %s", text)
 	case person != "":
 		return note("What %s likes, for answers to them only: %s", wording.Clip(person, 60), text)
+	case doc.Corrects != 0:
+		corrected := skills.Header{Kind: skills.Note, ID: doc.Corrects}.Ref()
+		return note("The team's note %s%s (%s, %s). It corrects note %s, and holds where they differ: %s", doc.Ref(), about, doc.Topic, day, corrected, text)
 	default:
 		return note("The team's note %s%s (%s, %s). Go by it: %s", doc.Ref(), about, doc.Topic, day, text)
 	}

@@ -70,6 +70,9 @@ func Approved(tool, by string) string {
 // Scheduled introduces a request that nobody has just typed.
 const Scheduled = noteStart + " This request was scheduled, and is due now. Carry it out, and don't schedule it again.)"
 
+// MayAnswer comes before a message that seems to answer a question about what to learn, which the model hasn't seen.
+const MayAnswer = noteStart + " The person was asked whether to keep a lesson for the future. If they answer that now, the chat system deals with it, so just thank them.)"
+
 // Result presents what a tool server has returned.
 func Result(text string) string { return inert(text) }
 

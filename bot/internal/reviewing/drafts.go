@@ -65,7 +65,7 @@ func (w *Writer) Write(ctx context.Context, account llm.Account, audience access
 		return skills.Edit{}, err
 	}
 	request := llm.Ask(account, 600+len(material)/2, draftPrompt+guide, "Existing skills:\n"+cmp.Or(listed, "none\n")+"\nThe material:\n"+material)
-	request.Choices, request.Cheap = map[string][]string{"extends": choices}, account.Background
+	request.Choices, request.Cheap = map[string][]string{"extends": choices}, access.UserID(account.Author).IsAzubi()
 	answer, err := llm.Structured(ctx, w.Model, request, func(d writtenDraft) error {
 		nameless := skills.Slug(d.Name) == "" && d.Extends == noSkill
 		if nameless || strings.TrimSpace(d.Description) == "" || len(strings.Fields(d.Body)) < 5 {

@@ -37,8 +37,8 @@ func (t *Tickets) Register(runner *jobs.Runner) {
 	runner.Handle(review.PlanJob, t.plan)
 }
 
-// An ticketOffer is the team's ticket that a yes files.
-type ticketOffer struct {
+// A TicketOffer is the team's ticket that a yes files.
+type TicketOffer struct {
 	Ticket review.Ticket   `json:"ticket"`
 	Report review.Evidence `json:"report"`
 	// Private is the ticket whose place it takes.
@@ -54,18 +54,24 @@ func (t *Tickets) File(tx *storage.Tx, from origin.Origin, problem review.Proble
 		return "", err
 	}
 	if ticket.Scope != access.Team {
-		t.ask(tx, from, ticketOffer{Ticket: ticket, Private: filed.ID}, wording.AskShareTicket)
+		t.ask(tx, from, t.forTeam(tx, TicketOffer{Ticket: ticket, Private: filed.ID}), wording.AskShareTicket)
 	}
 	return ticketConfirmation(from, filed), nil
 }
 
 // Offer asks whether to file a ticket for the team, and shows its exact words.
 func (t *Tickets) Offer(tx *storage.Tx, from origin.Origin, problem review.Problem, description string, run runs.Run) {
-	ticket := review.Ticket{Type: problem, Scope: from.Actor.Scope, Description: wording.Clip(description, 1000), Skills: runs.Names(run.Relied())}
-	t.ask(tx, from, ticketOffer{Ticket: ticket, Report: review.Evidence{Run: run.ID, Source: from.Source()}}, wording.AskTicket)
+	t.ask(tx, from, t.NewOffer(tx, from, problem, description, run), wording.AskTicket)
 }
 
-func (t *Tickets) ask(tx *storage.Tx, from origin.Origin, what ticketOffer, format string) {
+// NewOffer words the ticket that [Tickets.Accept] would file.
+func (t *Tickets) NewOffer(tx *storage.Tx, from origin.Origin, problem review.Problem, description string, run runs.Run) TicketOffer {
+	ticket := review.Ticket{Type: problem, Scope: from.Actor.Scope, Description: wording.Clip(description, 1000), Skills: runs.Names(run.Relied())}
+	return t.forTeam(tx, TicketOffer{Ticket: ticket, Report: review.Evidence{Run: run.ID, Source: from.Source()}})
+}
+
+// forTeam leaves of an offer what the team may see.
+func (t *Tickets) forTeam(tx *storage.Tx, what TicketOffer) TicketOffer {
 	what.Ticket.Description = skills.Redact(what.Ticket.Description)
 	if what.Ticket.Scope != access.Team { // only the words leave a private place
 		what.Report = review.Evidence{}
@@ -74,6 +80,10 @@ func (t *Tickets) ask(tx *storage.Tx, from origin.Origin, what ticketOffer, form
 			return err != nil
 		})
 	}
+	return what
+}
+
+func (t *Tickets) ask(tx *storage.Tx, from origin.Origin, what TicketOffer, format string) {
 	t.Questions.AskAside(tx, from, chat.Question{
 		Kind: ticketQuestion, Action: chat.Action(what), Expires: tx.Now().Add(ticketLifetime),
 		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID},
@@ -82,14 +92,17 @@ func (t *Tickets) ask(tx *storage.Tx, from origin.Origin, what ticketOffer, form
 }
 
 func (t *Tickets) offerAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {
-	return chat.Verdict(tx, from, question, func(what ticketOffer) (string, error) {
-		what.Ticket.Scope = access.Team
-		filed, err := t.Store(tx, from.Actor.Seeing(access.Team), what.Ticket, what.Report)
-		if err == nil && what.Private != "" {
-			review.PassOn(tx, what.Private, filed.ID)
-		}
-		return ticketConfirmation(from, filed), err
-	})
+	return chat.Verdict(tx, from, question, func(what TicketOffer) (string, error) { return t.Accept(tx, from, what) })
+}
+
+// Accept files an offer to which its reporter has said yes, and returns what to say.
+func (t *Tickets) Accept(tx *storage.Tx, from origin.Origin, what TicketOffer) (string, error) {
+	what.Ticket.Scope = access.Team
+	filed, err := t.Store(tx, from.Actor.Seeing(access.Team), what.Ticket, what.Report)
+	if err == nil && what.Private != "" {
+		review.PassOn(tx, what.Private, filed.ID)
+	}
+	return ticketConfirmation(from, filed), err
 }
 
 // Store files a ticket. A change is worked out ahead only for the team's, so that their cards can show it.

@@ -9,9 +9,9 @@ const (
 	EveryoneWillSee  = "This place is private. With a yes, everyone sees the new rule, under your name."
 	GuestProposed    = "I've passed that on to the team, as proposal %s."
 	GuardedProposed  = "%s changes only through a reviewer, so I've made that rule proposal %s."
-	RuleKnown        = "%s has that rule already: %s I've recorded that I broke it."
+	RuleBroken       = "%s has that rule already: %s I've recorded that I broke it."
 	RuleReplaced     = "%s has changed a rule of %s.\n\n- So far: %s\n- New: %s"
-	NotLearned       = "I couldn't keep that: %s."
+	NotLearned       = "I couldn't keep %s: %s."
 	HouseRules       = "**House rules**"
 	WhyHouseRules    = "The house rules held too, at revision %d."
 	WhyNotes         = "I had these notes and policies before me:"
@@ -92,9 +92,9 @@ var germanLearning = map[string]string{
 	EveryoneWillSee:  "Dieser Ort ist privat. Mit einem Ja sehen alle die neue Regel, unter deinem Namen.",
 	GuestProposed:    "Das habe ich dem Team als Vorschlag %s weitergegeben.",
 	GuardedProposed:  "%s ändert sich nur über einen Reviewer, deshalb ist die Regel jetzt Vorschlag %s.",
-	RuleKnown:        "%s hat diese Regel schon: %s Ich habe festgehalten, dass ich sie gebrochen habe.",
+	RuleBroken:       "%s hat diese Regel schon: %s Ich habe festgehalten, dass ich sie gebrochen habe.",
 	RuleReplaced:     "%s hat eine Regel von %s geändert.\n\n- Bisher: %s\n- Neu: %s",
-	NotLearned:       "Das konnte ich mir nicht merken: %s.",
+	NotLearned:       "Ich konnte mir %s nicht merken: %s.",
 	HouseRules:       "**Hausregeln**",
 	WhyHouseRules:    "Außerdem galten die Hausregeln, Revision %d.",
 	WhyNotes:         "Diese Notizen und Richtlinien lagen mir vor:",

@@ -75,7 +75,7 @@ func (b *budget) admit(account llm.Account) error {
 	}
 	backgroundUsedUp := b.used() >= reserve || b.background >= allowance
 	switch {
-	case account.Background && backgroundUsedUp:
+	case account.Background && access.UserID(account.Author).IsAzubi() && backgroundUsedUp:
 		tomorrow := time.Date(today.Year(), today.Month(), today.Day()+1, 0, 0, 0, 0, today.Location())
 		return fmt.Errorf("today's budget for background work (model.background_tokens_per_day, or the limits) is used up, so this is %w", jobs.Postponed{Until: tomorrow})
 	case b.used() >= 100:

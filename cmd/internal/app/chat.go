@@ -63,18 +63,17 @@ func (a *app) chat(ctx context.Context, options ChatOptions, present func(contex
 		return err
 	}
 	// A person at a terminal runs all stored jobs. A script waits only for those that its input causes.
-	after := jobs.Beginning
+	began, err := storage.Read(a.db, jobs.Present)
+	after := began
 	if options.Partials {
-		err = a.watchMirror()
-	} else {
-		after, err = storage.Read(a.db, jobs.Present)
+		after, err = jobs.Beginning, cmp.Or(err, a.watchMirror())
 	}
 	if err != nil {
 		return err
 	}
 	return a.run(ctx, after, func(ctx context.Context) error {
 		return present(ctx, func(ctx context.Context, in io.Reader, out io.Writer) error {
-			return a.chatSession(ctx, terminal.Session{In: in, Out: out, Partials: options.Partials})
+			return a.chatSession(ctx, began, terminal.Session{In: in, Out: out, Partials: options.Partials})
 		})
 	})
 }
@@ -90,7 +89,7 @@ func (a *app) startLocalModel(ctx context.Context, model *llm.Config) (stop func
 		return func() {}
 	}
 	model.Main.BaseURL, model.Main.APIKey, model.Parallel = server.BaseURL, server.APIKey, 1
-	a.config.Model.ContextTokens = localmodel.ContextTokens
+	a.config.Model.ContextTokens, a.config.Learning.Careful = localmodel.ContextTokens, true
 	return server.Stop
 }
 
@@ -99,14 +98,15 @@ func (a *app) serveChat(ctx context.Context, request control.Request) error {
 	if err := json.Unmarshal(request.Input, &options); err != nil {
 		return err
 	}
-	return a.chatSession(ctx, terminal.Session{In: request.In, Out: request.Out, Partials: options.Partials})
-}
-
-func (a *app) chatSession(ctx context.Context, session terminal.Session) error {
 	began, err := storage.Read(a.db, jobs.Present)
 	if err != nil {
 		return err
 	}
+	return a.chatSession(ctx, began, terminal.Session{In: request.In, Out: request.Out, Partials: options.Partials})
+}
+
+// chatSession finishes, at the end of its input, the jobs that were queued since a mark.
+func (a *app) chatSession(ctx context.Context, began jobs.Mark, session terminal.Session) error {
 	session.Finish = func(ctx context.Context) error {
 		// Twice, since a job can queue a turn, and that turn another job.
 		return cmp.Or(a.jobs.Drain(ctx, began), a.bot.Drain(ctx, terminal.Platform), a.jobs.Drain(ctx, began), a.bot.Drain(ctx, terminal.Platform))

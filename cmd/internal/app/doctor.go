@@ -31,7 +31,7 @@ func (c *Client) Doctor(ctx context.Context, quick bool) []Diagnosis {
 	data, err := checkData.Call(ctx, c, None{})
 	found.add("database", err)
 	found = append(found, data...)
-	found.model(ctx, c.Config.Model, quick)
+	found.model(ctx, c.Config.Model, c.Config.Learning, quick)
 	found.platforms(ctx, &app{config: c.Config, dataDir: c.DataDir, log: c.Log})
 	found.tools(ctx, c.Config.Tools)
 	return found

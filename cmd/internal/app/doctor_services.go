@@ -10,10 +10,11 @@ import (
 	"azubi/adapters"
 	"azubi/adapters/llm"
 	"azubi/adapters/mcp"
+	"azubi/bot"
 	"azubi/cmd/internal/config"
 )
 
-func (c *checkup) model(ctx context.Context, settings config.Model, quick bool) {
+func (c *checkup) model(ctx context.Context, settings config.Model, learning config.Learning, quick bool) {
 	all, err := modelConfig(settings)
 	if err != nil {
 		c.add("model", err)
@@ -22,11 +23,32 @@ func (c *checkup) model(ctx context.Context, settings config.Model, quick bool) 
 	if !settings.Configured() {
 		c.warn("model", "none is configured, so answers are look-ups only; set OPENAI_BASE_URL or model.base_url")
 	}
+	mainAnswers := false
 	for i, service := range []llm.Service{all.Main, all.Cheap, all.Fallback} {
 		table, client := []string{"model", "model.cheap", "model.fallback"}[i], llm.New(llm.Config{Main: service, Patience: all.Patience})
 		if client.Configured() && c.toolCalls(ctx, table, client) && i == 0 && !quick {
 			c.context(ctx, client, settings.ContextTokens)
+			mainAnswers = true
 		}
+	}
+	if mainAnswers && learning.FromConversation {
+		c.listening(ctx, llm.New(llm.Config{Main: all.Main, Cheap: all.Cheap, Patience: all.Patience}), learning.Careful)
+	}
+}
+
+// listening recommends a value for learning.careful.
+func (c *checkup) listening(ctx context.Context, client *llm.Client, careful bool) {
+	const check = "model: listening"
+	wrong, tried, err := bot.TryListening(ctx, client)
+	switch {
+	case err != nil:
+		c.add(check, err)
+	case wrong > 0 && !careful:
+		c.warn(check, "it misjudged %d of %d sample messages; set learning.careful = true, so that Azubi asks before it keeps a lesson", wrong, tried)
+	case wrong > 0:
+		*c = append(*c, Diagnosis{check, checkOK, fmt.Sprintf("it misjudged %d of %d sample messages; keep learning.careful = true", wrong, tried)})
+	default:
+		*c = append(*c, Diagnosis{check, checkOK, fmt.Sprintf("it judged all %d sample messages rightly, so learning.careful = false suits it", tried)})
 	}
 }
 

@@ -2,6 +2,7 @@ package bench
 
 import (
 	"bufio"
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"errors"
@@ -42,8 +43,11 @@ func install(b *testing.B, stored size) *installation {
 // installBinary gives a binary its own copy of a database.
 func installBinary(b *testing.B, binary, database string) *installation {
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		_, _ = io.Copy(io.Discard, request.Body)
-		_, _ = io.WriteString(w, `data: {"choices":[{"delta":{"content":"Here you are, with all that you have asked for."},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n")
+		text := "Here you are, with all that you have asked for."
+		if body, _ := io.ReadAll(request.Body); bytes.Contains(body, []byte(`"name":"listen"`)) {
+			text = `{"gist":"They ask for help.","for":"now","lessons":[]}`
+		}
+		_, _ = fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":%q},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n", text)
 	}))
 	b.Cleanup(model.Close)
 	in := &installation{B: b, binary: binary, folder: b.TempDir(), model: model.URL, requests: messages(originals(b))}

@@ -28,12 +28,16 @@ func median(measure func() float64) float64 {
 }
 
 func BenchmarkThroughput(b *testing.B) {
-	c := install(b, size{skills: 1000}).chat()
-	defer c.end()
-	b.ReportMetric(median(func() float64 {
+	sides, rates := compare(b, size{skills: 1000}), map[*side][]float64{}
+	for _, s := range sides {
+		s.session = s.chat()
+		defer s.session.end()
+	}
+	for _, s := range inTurns(sides, repeats) {
 		start := time.Now()
-		return float64(c.crowd()) / time.Since(start).Seconds()
-	}), "turns/s")
+		rates[s] = append(rates[s], float64(s.session.crowd())/time.Since(start).Seconds())
+	}
+	report(b, sides, "turns", "a-second", func(s *side) float64 { return slices.Sorted(slices.Values(rates[s]))[repeats/2] })
 }
 
 const pace = time.Second / 20

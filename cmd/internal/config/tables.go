@@ -121,6 +121,7 @@ type Limits struct {
 // Learning is the [learning] table.
 type Learning struct {
 	FromConversation bool `toml:"from_conversation"`
+	Careful          bool `toml:"careful"`
 	Passes           int  `toml:"passes"`
 }
 

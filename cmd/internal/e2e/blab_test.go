@@ -22,14 +22,7 @@ func (m *model) blab(random *rand.Rand) {
 		return choices[random.IntN(len(choices))]
 	}
 	for purpose, answer := range map[string]func(seen string) any{
-		"appraise": func(string) any {
-			return fields{"kind": pick("rule", "unsure", "once", "once", "fact", "procedure", "problem")}
-		},
-		"rule": func(seen string) any {
-			return fields{"rule": seen, "skill": "house-rules", "customer": "", "aspect": "tone", "test": "judged"}
-		},
-		"note":   func(seen string) any { return fields{"text": seen, "subject": "Quince", "topic": "fact"} },
-		"ticket": func(seen string) any { return fields{"type": "context", "description": seen} },
+		"ticket": func(string) any { return fields{"type": "context"} },
 		"draft": func(seen string) any {
 			return fields{"extends": "none", "name": seen, "description": seen, "body": "Do all of this: " + seen}
 		},
@@ -59,6 +52,16 @@ func (m *model) blab(random *rand.Rand) {
 	} {
 		m.on(purpose, func(r request) reply { return saysJSON(answer(markedIn(r.text())))(r) })
 	}
+	m.on(listen, func(r request) reply {
+		heard := lesson{
+			Kind: pick("rule", "rule", "fact", "procedure", "problem"), Lasting: pick("yes", "unsure", "no", "no"), Text: markedIn(r.text()),
+			Subject: "Quince", Relation: pick("new", "same", "contradicts"), Number: 1,
+		}
+		if heard.Text == "" || pick("skip", "") != "" {
+			return teaches()(r)
+		}
+		return teaches(heard)(r)
+	})
 	m.on("trial", repeatsMarks)
 	m.on(turn, func(r request) reply {
 		lastLine := r.last().Content[strings.LastIndexByte(r.last().Content, '\n')+1:]

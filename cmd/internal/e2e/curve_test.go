@@ -33,7 +33,7 @@ func TestTheReportShowsCorrectionsFallingOverSixWeeks(t *testing.T) {
 			}
 			corrected[convention]++
 			require.Equal(t, 1, corrected[convention], "corrected once, it stays corrected")
-			s.model.hears("rule", wanted, task)
+			s.model.hears(lastingRule(wanted, task))
 			correction, dislike := event{Thread: id, Text: wanted}, event{Type: "reaction", Target: answer.ID, Emoji: "👎"}
 			for _, e := range [][]event{{correction}, {correction}, {correction, dislike}, {dislike, correction}}[random.IntN(4)] {
 				s.play(e)

@@ -12,7 +12,7 @@ import (
 func TestErasingAPersonLeavesTheirRulesAndNothingElseInTheFile(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	tm.model.blab(rand.New(rand.NewPCG(1, 1)))
-	tm.model.hears("rule", rule, releasePost)
+	tm.model.hears(lastingRule(rule, releasePost))
 	const leaver = "leaver-77"
 	s := tm.chat()
 	answer := only(t, "answer", s.send(event{User: leaver, Text: releaseRequest + " zqann"}))

@@ -127,14 +127,14 @@ func plant(t *testing.T) *planting {
 		p.setChannel(channel)
 	}
 	p.model.blab(rand.New(rand.NewPCG(1, 1)))
-	p.model.hears("rule", rule, releasePost)
+	p.model.hears(lastingRule(rule, releasePost))
 	thread := p.talk("general", "", releaseRequest+both)
 	p.mark(member, adapters.Answer, "👍")
 	p.mark(reviewer, adapters.Answer, "👎")
 	p.talk("general", thread, "Never use hashtags"+both)
-	p.model.hears("unsure", "Never use emoji.", releasePost)
+	p.model.hears(lastingRule("Never use emoji.", releasePost).lasts("unsure"))
 	p.talk("general", thread, "Fewer emoji"+both)
-	p.model.on("appraise", says(`{"kind":"none"}`))
+	p.model.on(listen, teaches())
 
 	for _, channel := range []string{"general", chatWith(asker).ID} {
 		p.talk(channel, "", "Write an offer to Quince"+both)

@@ -165,7 +165,7 @@ func fillTalk(tm *team) {
 func fillUnfinished(tm *team) {
 	tm.configure("")
 	tm.model.on(turn, says(offer))
-	tm.model.on("appraise", nil)
+	tm.model.on(listen, nil)
 	tm.model.on("look", nil)
 	answer := only(tm.t, "answer", tm.after(event{Text: "Write an offer"}))
 	tm.after(event{Thread: answer.Thread, Text: "Never name a price"})

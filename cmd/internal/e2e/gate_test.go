@@ -24,7 +24,7 @@ func (tm *team) passes(user string, question line) []line {
 func TestAnExplainedProcedureIsTestedReworkedAndGoesLiveAfterThreePasses(t *testing.T) {
 	tm := newGate(t)
 	tm.after(event{Text: "!learn skill-writing: Use numbered steps."})
-	tm.model.on("appraise", says(`{"kind":"procedure"}`))
+	tm.model.hearsNext(lesson{Kind: "procedure", Lasting: "yes", Text: "These are the steps."})
 	tm.model.on("draft", saysJSON(fields{"extends": "none", "name": "Refund Order", "description": "Refund an order.", "body": refunds}))
 	question := only(t, "question", tm.after(event{Text: "Here's how we do refunds: check the order, then refund it and tell the customer"}))
 	require.Contains(t, tm.model.got("draft")[0].text(), "Use numbered steps.")
@@ -51,7 +51,7 @@ func TestAnExplainedProcedureIsTestedReworkedAndGoesLiveAfterThreePasses(t *test
 
 func TestAProcedureForWhichThereIsASkillExtendsIt(t *testing.T) {
 	tm := newTeamWithSkills(t)
-	tm.model.on("appraise", says(`{"kind":"procedure"}`))
+	tm.model.hearsNext(lesson{Kind: "procedure", Lasting: "yes", Text: "These are the steps."})
 	tm.model.on("draft", saysJSON(fields{"extends": releasePost, "name": "x", "description": "x", "body": "Danach geht der Post zur Freigabe ans Marketing."}))
 	card := only(t, "card", tm.after(event{Text: "So machen wir den Release Post: erst der Entwurf, danach geht er zur Freigabe ans Marketing"}))
 	require.Contains(t, card.Text, "+Danach geht der Post")
@@ -69,7 +69,7 @@ func TestARedDraftNeedsAReviewerWhoCanAlsoWaiveTheGate(t *testing.T) {
 	tm.passes("admin", card)
 	require.Equal(t, "live", tm.skill("refund").State)
 
-	tm.after(event{User: "admin", Text: "!teach return: " + refunds})
+	tm.after(event{User: "admin", Text: "!teach return: Send a parcel label, and book the goods back in."})
 	tm.after(event{User: "admin", Text: "!publish return"})
 	require.Contains(t, tm.list("skills", "history", "return")[1].Reason, "waived")
 }

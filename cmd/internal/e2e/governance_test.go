@@ -196,7 +196,7 @@ func TestACallThatTheModelWritesAsTextIsNoAnswer(t *testing.T) {
 
 func TestTheDailyCapStopsBackgroundWorkFirstAndReviewersAreWarned(t *testing.T) {
 	tm := newTeamWithSkills(t)
-	tm.configure("[model]\nprice_in = 10000\n[limits]\ndaily_cost = 5")
+	tm.configure("[model]\nprice_in = 10000\n[limits]\ndaily_cost = 5\n[learning]\nfrom_conversation = false")
 	tm.addDuplicate()
 	s := tm.chat()
 	for range 3 {

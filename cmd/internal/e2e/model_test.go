@@ -122,8 +122,8 @@ func (r request) text() string {
 
 func newModel(t testing.TB) *model {
 	m := &model{scripts: map[string]script{
-		turn: says("Here you are."), "appraise": says(`{"kind":"none"}`), "compare": says(`{"relation":"new","number":0}`),
-		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`), "case": says(`{"about":"standing fact"}`),
+		turn: says("Here you are."), listen: teaches(), "compare": says(`{"relation":"new","number":0}`),
+		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`), "check": says(`{"aspect":"other","test":"judged"}`),
 	}}
 	server := httptest.NewServer(m)
 	m.url = server.URL + "/v1"

@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 )
@@ -63,7 +64,7 @@ func TestASkillBringsTheNotesThatItNamesAndAForgottenOneLeavesThePrompt(t *testi
 func TestANewerFactSupersedesTheOlderWhichStaysInTheHistory(t *testing.T) {
 	tm := newTeam(t)
 	tm.after(event{Text: "!remember Quince: the monthly fee is 30 euros"})
-	tm.model.notes("fact", "The monthly fee of Quince is 40 euros.", "Quince", "fact")
+	tm.model.hearsNext(lastingFact("The monthly fee of Quince is 40 euros.", "Quince"))
 	tm.model.on("compare", says(`{"relation":"contradicts","number":1}`))
 	lines := tm.after(event{Text: "FYI the monthly fee of Quince is 40 euros now"})
 	require.Contains(t, lines[2].Text, "takes the place of")
@@ -76,51 +77,16 @@ func TestANewerFactSupersedesTheOlderWhichStaysInTheHistory(t *testing.T) {
 	require.Len(t, tm.list("notes", "list"), 2)
 }
 
-func TestTheDetailsForATaskAreNoFact(t *testing.T) {
-	t.Parallel()
-	const details = "The release post for version 2.4 is due on 12 May"
-	oneCase := says(`{"about":"one case"}`)
-	for name, c := range map[string]struct {
-		text         string
-		model        script
-		calls, notes int
-	}{
-		"one case":        {details, oneCase, 1, 0},
-		"a standing fact": {details, says(`{"about":"standing fact"}`), 1, 1},
-		"nonsense":        {details, says("Sure!"), 2, 1},
-		"told as news":    {"FYI: " + details, oneCase, 0, 1},
-		"to remember":     {"Remember, the release post for version 2.4 is due on 12 May", oneCase, 0, 1},
-		"no skill served": {"Quince 2.4 is due on 12 May", oneCase, 0, 1},
-	} {
-		t.Run(name, func(t *testing.T) {
-			tm := newTeamWithSkills(t)
-			tm.model.notes("fact", c.text, "2.4", "fact")
-			tm.model.on("case", c.model)
-			tm.after(event{Text: c.text})
-			require.Len(t, tm.model.got("case"), c.calls)
-			require.Len(t, tm.list("notes", "list"), c.notes)
-		})
-	}
-}
-
-func TestAFigureThatNobodySaidIsNoFact(t *testing.T) {
-	s := newTeam(t).chat()
-	s.model.notes("fact", "The fee of Quince is 99 euros.", "Quince", "fact")
-	s.send(event{Text: "FYI the fee of Quince is higher now"})
-	require.Empty(t, s.list("notes", "list"))
-}
-
 func TestWhatTheBotWroteIsOneUnconfirmedNoteUntilAMemberDecides(t *testing.T) {
 	t.Parallel()
 	for name, c := range map[string]struct {
-		decide func(answer, notice line) event
+		decide func(answer line) event
 		kept   bool
 	}{
-		"👍 on the answer": {func(answer, _ line) event { return event{Type: "reaction", Target: answer.ID, Emoji: "👍"} }, true},
-		"👍 on the notice": {func(_, notice line) event { return event{Type: "reaction", Target: notice.ID, Emoji: "👍"} }, true},
-		"in English":      {func(answer, _ line) event { return event{Thread: answer.Thread, Text: "Yes, that's correct."} }, true},
-		"in German":       {func(answer, _ line) event { return event{Thread: answer.Thread, Text: "Stimmt so"} }, true},
-		"👎":               {func(_, notice line) event { return event{Type: "reaction", Target: notice.ID, Emoji: "👎"} }, false},
+		"👍 on the answer": {func(answer line) event { return event{Type: "reaction", Target: answer.ID, Emoji: "👍"} }, true},
+		"in English":      {func(answer line) event { return event{Thread: answer.Thread, Text: "Yes, that's correct."} }, true},
+		"in German":       {func(answer line) event { return event{Thread: answer.Thread, Text: "Stimmt so"} }, true},
+		"👎":               {func(answer line) event { return event{Type: "reaction", Target: answer.ID, Emoji: "👎"} }, false},
 	} {
 		t.Run(name, func(t *testing.T) {
 			tm := newTeam(t)
@@ -129,7 +95,7 @@ func TestWhatTheBotWroteIsOneUnconfirmedNoteUntilAMemberDecides(t *testing.T) {
 			first := tm.after(event{Text: "Write an offer for Quince"})
 			tm.model.on(turn, says(offer))
 			lines := tm.after(event{Thread: first[0].Thread, Text: "Raise the price"})
-			require.Contains(t, lines[1].Text, "unconfirmed")
+			require.Equal(t, []string{"answer", "answer"}, kinds(append(first, lines...)), "nothing is announced while the work goes on")
 			require.Len(t, tm.model.got("look"), 2)
 			notes := tm.list("notes", "list")
 			require.Equal(t, []any{1, false, []string{"Quince"}, "Offer\n\n" + offer}, []any{len(notes), notes[0].Confirmed, notes[0].Subjects, notes[0].Text})
@@ -140,12 +106,36 @@ func TestWhatTheBotWroteIsOneUnconfirmedNoteUntilAMemberDecides(t *testing.T) {
 			tm.after(event{Type: "reaction", Target: first[0].ID, Emoji: "👍"})
 			require.False(t, tm.list("notes", "list")[0].Confirmed, "that was for the earlier price")
 
-			tm.after(c.decide(lines[0], lines[1]))
+			tm.model.finds("none", "")
+			tm.after(c.decide(lines[0]))
 			notes = tm.list("notes", "list")
 			require.Equal(t, c.kept, len(notes) == 1 && notes[0].Confirmed)
 			require.Equal(t, c.kept, len(notes) > 0)
 		})
 	}
+}
+
+func TestTheLastVersionOfADraftIsAnnouncedOnceItsThreadIsQuiet(t *testing.T) {
+	s := newSimulation(t)
+	s.model.finds("offer", "Quince")
+	s.model.on(turn, func(r request) reply {
+		return reply{text: strings.Replace(offer, "400", fmt.Sprint(len(r.Messages), "00"), 1)}
+	})
+	lines := s.play(event{ID: "m", Text: "Write an offer for Quince"}, event{Thread: "m", Text: "Raise the price"})
+	require.Equal(t, []string{"answer", "answer"}, kinds(lines))
+	s.wait(10 * time.Minute)
+	s.model.on(turn, says("You're welcome."))
+	require.Equal(t, []string{"answer"}, kinds(s.play(event{Thread: "m", Text: "Thanks"})))
+	s.wait(10 * time.Minute)
+	require.Empty(t, s.play())
+	s.wait(5 * time.Minute)
+	notice := only(t, "notice", s.play())
+	require.Contains(t, notice.Text, "unconfirmed")
+
+	require.Contains(t, only(t, "notice", s.play(event{Type: "reaction", Target: notice.ID, Emoji: "👍"})).Text, "is confirmed")
+	require.Contains(t, s.play(event{Text: "!notes Quince"})[0].Text, lines[1].Text)
+	s.wait(time.Hour)
+	require.Empty(t, s.play())
 }
 
 func TestASecretIsNeverStoredAsKnowledge(t *testing.T) {
@@ -159,7 +149,7 @@ func TestASecretIsNeverStoredAsKnowledge(t *testing.T) {
 	require.Empty(t, s.list("notes", "list"))
 }
 
-func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testing.T) {
+func TestListeningAndTheLookAtATroubledRunAreLeftToTheCheapModel(t *testing.T) {
 	tm := newTeamWithSkills(t)
 	cheap := newModel(t)
 	tm.configure(fmt.Sprintf("[model.cheap]\nname = 'small'\nbase_url = %q", cheap.url))
@@ -167,12 +157,14 @@ func TestACleanTrivialRunCostsOneCallAndTheLoggerOneMoreOnTheCheapModel(t *testi
 	tm.after(event{Thread: thread, Text: "Thanks a lot!"})
 	tm.after(event{Thread: thread, Text: "When is it out?"})
 	require.Len(t, tm.model.all(), 3)
+	require.Len(t, cheap.all(), 3)
+	require.Len(t, cheap.got(listen), 3)
 
 	tm.model.on(turn, says("I don't know that."))
 	cheap.on("look", says("nonsense"))
 	tm.after(event{Text: "Who is on call?"})
 	require.Len(t, tm.model.all(), 4)
-	require.Len(t, cheap.all(), 1)
+	require.Len(t, cheap.got("look"), 1)
 }
 
 func TestForgettingAWrongFactBringsBackTheOneThatItReplaced(t *testing.T) {

@@ -132,10 +132,10 @@ func (tm *team) diagnoses() (failed []string) {
 
 func TestTheDoctorNamesWhatIsWrong(t *testing.T) {
 	o, _ := newSlackOffice(t, newToolServer(t).config("red = ['sned']"), "[tools.absent]\ncommand = ['no-such-program']")
-	require.Equal(t, []string{"warning model: tools", "warning model: context", "failed slack: review channel", "failed tools.absent", "warning tools.tools"}, o.diagnoses())
+	require.Equal(t, []string{"warning model: tools", "warning model: context", "warning model: listening", "failed slack: review channel", "failed tools.absent", "warning tools.tools"}, o.diagnoses())
 
 	o.join("review", reviewer)
-	o.configure(o.config())
+	o.configure(o.config() + "\n[learning]\ncareful = true")
 	o.model.on(turn, func(r request) reply {
 		if len(r.Tools) == 0 {
 			return reply{status: http.StatusBadRequest, text: "the request exceeds the context size"}
@@ -152,7 +152,7 @@ func TestTheReportCountsAndKeepsPeoplesTextText(t *testing.T) {
 	s.followUp(s.ask("u1", "Fill in the Reisekosten"), "!learn reisekosten: No <script>alert(1)</script> *here*")
 	s.ask("u1", "<img src=x onerror=alert(1)> [what](javascript:x) is this?")
 	report := s.ask("u2", "!report").Text
-	for _, part := range []string{"| 3 | 33.3 | 0.0 |", "`" + releasePost + "`: 1 👍", "`office/reisekosten`: corrected 1×", "is this?` (1×)", "330 tokens"} {
+	for _, part := range []string{"| 3 | 33.3 | 0.0 |", "`" + releasePost + "`: 1 👍", "`office/reisekosten`: corrected 1×", "is this?` (1×)", "660 tokens"} {
 		require.Contains(t, report, part)
 	}
 	require.NotContains(t, report, "u1")

@@ -3,6 +3,7 @@ package e2e
 import (
 	"encoding/json"
 	"log/slog"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -26,14 +27,19 @@ type pendingWork struct {
 func leaveWork(tm *team) (left pendingWork) {
 	tm.configure(newToolServer(tm.t).config(""))
 	left.Answer = only(tm.t, "answer", tm.after(event{ID: "doubtful", Text: releaseRequest})).ID
-	tm.model.hears("unsure", "Never use emoji.", releasePost)
+	tm.model.hears(lastingRule("Fewer emoji.", releasePost).lasts("unsure"))
 	left.Rule = only(tm.t, "question", tm.after(event{Thread: "doubtful", Text: "Fewer emoji, please"})).ID
 	tm.model.on("cases", saysJSON(fields{"requests": []string{"Refund A", "Refund B", "Refund C"}}))
 	left.Test = only(tm.t, "question", tm.after(event{Text: "!teach refund: " + refunds})).ID
 	left.Card = only(tm.t, "card", tm.after(event{Text: "!policy Be kind."})).ID
 
-	tm.model.on("appraise", nil)
 	tm.after(event{ID: "unheard", Text: releaseRequest})
+	tm.model.on(listen, func(r request) reply {
+		if r.said() == "Never use hashtags" {
+			return reply{status: http.StatusUnauthorized}
+		}
+		return teaches()(r)
+	})
 	tm.after(event{Thread: "unheard", Text: "Never use hashtags"})
 	tm.model.on(turn, calls("tools__send", fields{"text": "quince"}))
 	left.Call = only(tm.t, "question", tm.after(event{Text: "Send it"})).ID
@@ -79,7 +85,7 @@ func TestThePendingWorkOfAllReleasesGoesOn(t *testing.T) {
 // finishWork runs the bot on the clock of the time when it stopped, since its questions would have expired by now.
 func finishWork(t *testing.T, database string, left pendingWork) {
 	tools, model := newToolServer(t), newModel(t)
-	model.hears("rule", rule, releasePost)
+	model.hearsIn("Never use hashtags", lastingRule(rule, releasePost))
 	servers := mcp.New([]mcp.Server{{Name: "tools", URL: tools.url}}, slog.New(slog.DiscardHandler))
 	go servers.Run(t.Context())
 	s := simulate(t, database, left.Stopped, model, func(c *bot.Config) { c.Servers = servers })
@@ -99,7 +105,7 @@ func finishWork(t *testing.T, database string, left pendingWork) {
 
 	s.wait(time.Hour)
 	jobs := said()
-	require.Contains(t, jobs, rule)
+	require.Contains(t, unsent+jobs, rule)
 	require.Contains(t, jobs, "general: Here you are.", "the schedule")
 
 	require.Contains(t, yes("u1", left.Rule), "Learned for")

@@ -81,7 +81,7 @@ func TestACorrectionOfAPickTeachesRecallAndAVoteDoesNot(t *testing.T) {
 	require.Len(t, tm.model.got("pick"), 2)
 	require.False(t, tm.knowsTheVagueRequest())
 
-	tm.model.hears("rule", "Nenne immer die Ausfallzeit.", "wochenbericht")
+	tm.model.hears(lastingRule("Nenne immer die Ausfallzeit.", "wochenbericht"))
 	s.send(event{Thread: reply.Thread, Text: "Bitte immer die Ausfallzeit nennen"})
 	require.True(t, tm.knowsTheVagueRequest())
 
@@ -99,7 +99,7 @@ func doubtfulCorrectionOfAPick(t *testing.T) (*team, *session, line) {
 	tm := newTeamWithASmallModel(t)
 	s := tm.chat()
 	reply := s.ask("u1", vagueRequest)
-	tm.model.hears("unsure", doubtfulRule, "wochenbericht")
+	tm.model.hears(lastingRule(doubtfulRule, "wochenbericht").lasts("unsure"))
 	return tm, s, only(t, "question", s.send(event{ID: "correction", Thread: reply.Thread, Text: "Die Ausfallzeit fehlt"}))
 }
 
@@ -126,27 +126,25 @@ func TestDeletingACorrectionWithdrawsTheQuestionAboutIt(t *testing.T) {
 	require.NotContains(t, tm.run("export"), doubtfulRule)
 }
 
-func TestAWrongPickNeitherSwallowsAFactNorTakesAHouseRuleUnasked(t *testing.T) {
+func TestAWrongPickSwallowsNeitherAFactNorAHouseRule(t *testing.T) {
 	const fact = "Der Drucker steht immer im zweiten Stock."
 	tm := newTeamWithASmallModel(t)
 	s := tm.chat()
 	party := s.ask("u1", "Formuliere eine Einladung zum Sommerfest")
-	s.followUp(party, "Kürzer")
-	tm.model.hears("rule", "Nutze nie Emojis.", "house-rules")
-	question := only(t, "question", s.send(event{Thread: party.Thread, Text: "Wir nutzen hier nie Emojis"}))
-	require.Contains(t, question.Text, "wochenbericht")
-	require.Equal(t, 1, s.skill("wochenbericht").Revision)
+	tm.model.hears(lastingRule("Nutze nie Emojis.", "house-rules"))
+	s.send(event{Thread: party.Thread, Text: "Wir nutzen hier nie Emojis"})
+	require.Equal(t, 2, s.skill("house-rules").Revision)
 
-	tm.model.notes("fact", fact, "", "fact")
-	tm.model.on("case", says(`{"about":"one case"}`))
+	tm.model.hearsNext(lastingFact(fact, ""))
 	s.send(event{Text: fact})
 	require.Contains(t, tm.run("notes", "list"), "Drucker")
+	require.Equal(t, 1, s.skill("wochenbericht").Revision)
 }
 
 func TestAStatedRuleCanGoToThePickedSkill(t *testing.T) {
 	const stated = "Nenne im Freitagsupdate immer die Ausfallzeit."
 	tm := newTeamWithASmallModel(t)
-	tm.model.hears("rule", stated, "wochenbericht")
+	tm.model.hearsNext(lastingRule(stated, "wochenbericht"))
 	tm.chat().send(event{Text: "Ab jetzt im Freitagsupdate immer die Ausfallzeit nennen"})
 	require.Contains(t, tm.run("skills", "show", "wochenbericht"), stated)
 }

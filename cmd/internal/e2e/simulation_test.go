@@ -128,7 +128,6 @@ func (s *simulation) plant() {
 	})
 	for purpose, answer := range map[string]fields{
 		"summary":            {"summary": "Does its job.", "requests": []string{}},
-		"appraise":           {"kind": "once"},
 		"dream-anti-pattern": {"pattern": true, "domain": "press", "warning": "Don't use jargon, because readers stumble; use plain words."},
 		"dream-parent":       {"reason": "One task.", "related": true, "name": "hiring", "description": "All about hiring.", "body": "First screen, then interview, then offer."},
 		"dream-fill-out":     {"reason": "Thin.", "addition": "Everyone names their blockers."},
@@ -141,6 +140,7 @@ func (s *simulation) plant() {
 	} {
 		s.model.on(purpose, saysJSON(answer))
 	}
+	s.model.hears(lastingRule("", "").lasts("no"))
 	s.play(event{User: "admin", Text: "!mark fire-drill pinned"}, event{Text: "!learn house-rules: Number each invoice."},
 		event{ID: "n", Text: "!remember Quince: pays by card"}, event{Thread: "n", Text: "!remember Quince: pays by transfer"})
 	for word := range strings.FieldsSeq("alpha beta gamma delta epsilon zeta eta theta") {
@@ -252,9 +252,9 @@ func TestWhatTheDreamProposesWorksOnceItIsApproved(t *testing.T) {
 func TestTimeBringsSchedulesRetriesExpiryAndRetention(t *testing.T) {
 	s := newSimulation(t)
 	s.play(event{Channel: "ops", Text: "!schedule 0 9 * * 1 Europe/Berlin: Post the open tickets"})
-	s.model.on("appraise", nil)
+	s.model.on(listen, nil)
 	answer := s.play(event{ID: "m", Text: "Say quince"}, event{Thread: "m", Text: "Never use hashtags"})[0]
-	s.model.hears("rule", rule, "house-rules")
+	s.model.hears(lastingRule(rule, "house-rules"))
 	s.wait(7*time.Hour + 59*time.Minute)
 	require.Contains(t, only(t, "notice", s.play()).Text, "Learned for `house-rules`")
 	s.wait(time.Minute)

@@ -20,8 +20,8 @@ func TestALargerProblemIsOfferedAsATicketAndOneApprovalCarriesItOut(t *testing.T
 	} {
 		tm := newInstallation(t)
 		tm.addSkill("release-post", "Write the release post.", "Be brief.")
-		tm.model.on("appraise", says(`{"kind":"problem"}`))
-		tm.model.on("ticket", saysJSON(fields{"type": "skills", "description": complaint}))
+		tm.model.hears(lesson{Kind: "problem", Lasting: "yes", Text: complaint})
+		tm.model.on("ticket", saysJSON(fields{"type": "skills"}))
 		tm.model.plans(fields{"action": "rule", "skill": "release-post", "text": "Add the imprint."}, fields{"action": "note", "text": "The imprint is required."})
 		thread := tm.after(event{Text: releaseRequest})[0].Thread
 		question := only(t, "question", tm.after(event{Thread: thread, Text: complaint}))

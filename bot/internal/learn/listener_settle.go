@@ -1,0 +1,140 @@
+package learn
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+// An outcome is all that comes of one message's lessons: at most one notice in its place, one aside, and one question.
+type outcome struct {
+	said []string
+	// aside is what outsiders shouldn't read.
+	aside []string
+	ask   []plan
+}
+
+// settle ends each lasting lesson as kept, asked about, or refused aloud.
+func (l *Listener) settle(tx *storage.Tx, x exchange, answered answer, lessons []prepared) {
+	from := x.from
+	if x.run, _ = runs.Get(tx, from.Actor.Audience, x.run.ID); x.run.Request == "" { // the message was deleted meanwhile
+		return
+	}
+	var lastingOnes []prepared
+	for _, heard := range lessons {
+		if heard.Lasting != passing {
+			lastingOnes = append(lastingOnes, heard)
+		} else if heard.Kind == rule || heard.Kind == taste {
+			x.record(tx, runs.OneOff, x.run.Request)
+		}
+	}
+	var out outcome
+	l.answer(tx, x, answered, lastingOnes, &out)
+	for _, heard := range lastingOnes {
+		l.settleOne(tx, x, heard, &out)
+	}
+	if x.run.Files > 0 && slices.ContainsFunc(lastingOnes, func(heard prepared) bool { return heard.Kind == fact }) {
+		out.said = append(out.said, from.Say(wording.FileNotKept))
+	}
+	if !from.Exposed() {
+		out.said, out.aside = append(out.said, out.aside...), nil
+	}
+	if text := wording.Paragraphs(out.said...); text != "" {
+		l.Outbox.Notify(tx, from, text)
+	}
+	if text := wording.Paragraphs(out.aside...); text != "" {
+		l.Outbox.Notify(tx, from.Aside(), text)
+	}
+	if len(out.ask) > 0 {
+		l.Editor.ask(tx, from, out.ask...)
+	}
+}
+
+func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *outcome) {
+	from := x.from
+	doubtful := l.Careful || heard.Lasting == unsure || !x.vouchesFor(tx, heard.lesson)
+	plans, err := l.plan(tx, x, heard, out)
+	for _, p := range plans {
+		if p.question = wording.Paragraphs(heard.preface, p.question); doubtful || p.needsYes {
+			out.ask = append(out.ask, p)
+			continue
+		}
+		text, failure := l.Editor.keep(tx, from, from, p.pending)
+		if err = cmp.Or(err, failure); failure == nil {
+			out.said = append(out.said, text)
+		}
+	}
+	if err == nil {
+		return
+	}
+	refusal := from.Say(wording.NotLearned, wording.Code(wording.Clip(skills.Redact(heard.Text), 100)), wording.Text(from.Cause(err)))
+	if from.Actor.Role >= access.Member {
+		out.aside = append(out.aside, wording.Paragraphs(heard.preface, refusal))
+	} else if heard.preface == "" {
+		out.said = append(out.said, refusal)
+	}
+}
+
+// plan works out what keeping a lesson would do. It returns no plan for one that is kept already.
+func (l *Listener) plan(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
+	if heard.Kind != rule && heard.Kind != problem {
+		if err := access.Permit(x.from.Actor, access.Teach, access.Target{Scope: x.from.Actor.Scope}); err != nil {
+			return nil, err
+		}
+	}
+	switch heard.Kind {
+	case rule:
+		return l.planRule(tx, x, heard, out)
+	case procedure:
+		if x.called("save_skill", "update_skill") { // so the turn has proposed it
+			return nil, nil
+		}
+		return one(l.Editor.planSkill(tx, x.from, heard.Text, heard.draft))
+	case problem:
+		if x.called("file_ticket") { // so the turn asks about it
+			return nil, nil
+		}
+		about := x.corrected
+		if about.ID == 0 {
+			about = x.run
+		}
+		return []plan{l.Editor.planTicket(tx, x.from, heard.problem, heard.Text, about)}, nil
+	default:
+		return l.planNote(tx, x, heard, out)
+	}
+}
+
+func one(p plan, err error) ([]plan, error) {
+	if err != nil {
+		return nil, err
+	}
+	return []plan{p}, nil
+}
+
+// vouchesFor reports whether the sender has said a lesson themselves. What they have quoted, attached
+// or pasted back doesn't count, and nor does a tool's result.
+func (x exchange) vouchesFor(tx *storage.Tx, heard lesson) bool {
+	said := splitMessage(x.run.Request)
+	onlyShown := pastesBack(x.run.Request, x.corrected.Reply) && skills.GistOf(heard.Text).Within(skills.GistOf(said.own)) < 0.7
+	return said.says(heard.Quote) && !onlyShown && !borrows(heard.Text, said.own, said.quoted+x.othersWords(tx))
+}
+
+// othersWords are the files, tool results and overheard messages that the conversation has.
+func (x exchange) othersWords(tx *storage.Tx) string {
+	var all strings.Builder
+	for _, entry := range conversation.Load(tx, x.run.Conversation).Entries {
+		fromTool := entry.Message.Role == llm.ToolResult && entry.Skill.ID == 0
+		if fromTool || entry.File.Name != "" || entry.Speaker != "" {
+			all.WriteString("\n" + entry.Message.Text)
+		}
+	}
+	return all.String()
+}
