@@ -33,7 +33,7 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 	post, toPost := chat.PostOf(tx, platform, event.Target)
 	e = entry{Event: event, Place: placeOf(tx, platform, event, post)}
 	e.Question = questionFor(tx, e)
-	e.Casual = b.questions.IsCasual(tx, e.Question)
+	e.Casual = b.questions.IsCasualFor(tx, e.Question, access.User(platform, event.Sender.ID))
 	queue = queueOf(e.Place, ordinary)
 
 	switch b.meaningOf(e) {

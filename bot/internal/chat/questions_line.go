@@ -21,7 +21,7 @@ const (
 )
 
 func lineUp(tx *storage.Tx, place origin.Place, id string) {
-	line := slices.DeleteFunc(lineIn(tx, place), func(other string) bool { return other == id || !IsOpen(tx, other) })
+	line := slices.DeleteFunc(lineAt(tx, lineKey(place)), func(other string) bool { return other == id || !IsOpen(tx, other) })
 	lines.Put(tx, lineKey(place), append(line[max(0, len(line)-longestLine+1):], id))
 	latest.Put(tx, lineKey(place), id)
 }
@@ -29,9 +29,9 @@ func lineUp(tx *storage.Tx, place origin.Place, id string) {
 // ComeBackTo lets the next bare yes or no in a place answer a question from which the talk had moved on.
 func ComeBackTo(tx *storage.Tx, place origin.Place, id string) { lineUp(tx, place, id) }
 
-func lineIn(tx *storage.Tx, place origin.Place) []string {
-	line, _ := lines.Get(tx, lineKey(place))
-	if id, ok := latest.Get(tx, lineKey(place)); ok && !slices.Contains(line, id) { // an earlier release has asked it
+func lineAt(tx *storage.Tx, key string) []string {
+	line, _ := lines.Get(tx, key)
+	if id, ok := latest.Get(tx, key); ok && !slices.Contains(line, id) { // an earlier release has asked it
 		return append(line, id)
 	}
 	return line
@@ -43,7 +43,7 @@ func LatestQuestion(tx *storage.Tx, place origin.Place, user access.UserID) stri
 	if !latest.Has(tx, lineKey(place)) {
 		return ""
 	}
-	line := lineIn(tx, place)
+	line := lineAt(tx, lineKey(place))
 	theirs, ok := lastOpen(tx, line, func(q Question) bool { return q.Needs != access.Consent || q.Target.Owner == user })
 	if !ok {
 		theirs, _ = lastOpen(tx, line, func(Question) bool { return true })
@@ -51,20 +51,20 @@ func LatestQuestion(tx *storage.Tx, place origin.Place, user access.UserID) stri
 	return theirs.ID
 }
 
-// LastQuestionOf returns someone's last open question of a kind in a place, even if the talk has moved on.
+// LastQuestionOf returns someone's last open question of a kind in a place, even if one message has moved on from it.
 func LastQuestionOf(tx *storage.Tx, place origin.Place, user access.UserID, kind string) (Question, bool) {
-	return lastOpen(tx, lineIn(tx, place), func(q Question) bool { return q.Kind == kind && q.Target.Owner == user })
+	return lastOpen(tx, lineAt(tx, lineKey(place)), func(q Question) bool { return q.Kind == kind && q.Target.Owner == user })
 }
 
 // StillMeant returns the question that a bare answer goes to, if it came while id was the latest.
 // Of two quick answers, the first closes that one, and the second goes to a casual one before it.
 func (qs *Questions) StillMeant(tx *storage.Tx, from origin.Origin, id string) string {
-	line := lineIn(tx, from.Place)
+	line := lineAt(tx, lineKey(from.Place))
 	position := slices.Index(line, id)
 	if position < 0 || IsOpen(tx, id) {
 		return id
 	}
-	if earlier, ok := lastOpen(tx, line[:position], func(q Question) bool { return q.Target.Owner == from.Actor.ID }); ok && qs.IsCasual(tx, earlier.ID) {
+	if earlier, ok := lastOpen(tx, line[:position], func(q Question) bool { return q.Target.Owner == from.Actor.ID }); ok && qs.isCasual(tx, earlier.ID) {
 		return earlier.ID
 	}
 	return id
@@ -79,19 +79,28 @@ func lastOpen(tx *storage.Tx, ids []string, wanted func(Question) bool) (Questio
 	return Question{}, false
 }
 
-// IsCasual reports whether a question is about what to learn.
-func (qs *Questions) IsCasual(tx *storage.Tx, id string) bool {
+// IsCasualFor reports whether a question is about what to learn, and is this person's to answer.
+func (qs *Questions) IsCasualFor(tx *storage.Tx, id string, user access.UserID) bool {
+	question, _ := questions.Get(tx, id)
+	return qs.handlers[question.Kind].Casual && question.Target.Owner == user
+}
+
+func (qs *Questions) isCasual(tx *storage.Tx, id string) bool {
 	question, _ := questions.Get(tx, id)
 	return qs.handlers[question.Kind].Casual
 }
 
-// MoveOn notes that the talk has gone on, so a later yes means something else, in the place and outside
-// its channel's threads. The questions still take reactions, and the casual ones stay in line behind the next.
+// MoveOn notes that the talk has gone on, so a later yes means something else, in the place and outside its channel's
+// threads. The questions still take reactions. The casual ones stay in line if this very message draws another question.
 func (qs *Questions) MoveOn(tx *storage.Tx, place origin.Place) {
-	for _, place.Thread = range []string{place.Thread, ""} {
-		if key := lineKey(place); latest.Has(tx, key) {
-			lines.Put(tx, key, slices.DeleteFunc(lineIn(tx, place), func(id string) bool { return !qs.IsCasual(tx, id) }))
+	channel := place
+	channel.Thread = ""
+	for _, key := range slices.Compact([]string{lineKey(place), lineKey(channel)}) {
+		if latest.Has(tx, key) {
+			lines.Put(tx, key, slices.DeleteFunc(lineAt(tx, key), func(id string) bool { return !qs.isCasual(tx, id) }))
 			latest.Delete(tx, key)
+		} else if lines.Has(tx, key) {
+			lines.Delete(tx, key)
 		}
 	}
 }

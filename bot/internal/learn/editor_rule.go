@@ -119,6 +119,9 @@ func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRul
 			return "", err
 		}
 	}
+	change.Edits = slices.DeleteFunc(slices.Clone(change.Edits), func(edit skills.Edit) bool { // what it replaces may have gone meanwhile
+		return edit.Op == skills.Unlearn && len(e.library.Unlearning(tx, from.Actor.Audience, edit.Learnings[0])) == 0
+	})
 	skill, _ := e.library.Header(tx, from.Actor.Audience, change.Edits[0].ID)
 	defer func() {
 		if missed := waiting.Missed; missed != nil && err == nil {

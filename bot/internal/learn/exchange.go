@@ -2,6 +2,7 @@ package learn
 
 import (
 	"slices"
+	"strings"
 
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
@@ -78,9 +79,13 @@ func (x exchange) other(heard lesson) (statement, bool) {
 	return x.known[heard.Number-1], true
 }
 
-func (x exchange) called(tools ...string) bool {
+// handedTo reports whether the turn has passed a lesson to one of these tools, which then asks or proposes.
+func (x exchange) handedTo(heard lesson, tools ...string) bool {
+	const leastPassed = 0.5
 	return slices.ContainsFunc(x.run.Calls, func(call runs.ToolCall) bool {
-		return call.Ended() == runs.Succeeded && slices.Contains(tools, call.Tool)
+		arguments := skills.GistOf(strings.ReplaceAll(call.Arguments, `\n`, " "))
+		passed := max(skills.GistOf(heard.Text).Within(arguments), skills.GistOf(heard.Quote).Within(arguments))
+		return call.Ended() == runs.Succeeded && slices.Contains(tools, call.Tool) && passed >= leastPassed
 	})
 }
 

@@ -151,9 +151,7 @@ func (l *Listener) statements(tx *storage.Tx, x exchange) (all []statement) {
 	audience, message := x.from.Actor.Audience, skills.GistOf(x.run.Request)
 	house, _ := l.Library.Get(tx, audience, skills.Shipped(tx, skills.HouseRules).ID)
 	for _, skill := range append(slices.Clip(x.inPlay), house) {
-		for _, text := range slices.Backward(skill.Rules()) {
-			all = append(all, statement{text, skill.Header})
-		}
+		all = append(all, rulesOf(skill)...)
 	}
 	all = append(all, l.notesInPlay(tx, x)...)
 	if x.corrected.ID != 0 && len(x.inPlay) > 0 {
@@ -175,6 +173,14 @@ func (l *Listener) notesInPlay(tx *storage.Tx, x exchange) (notes []statement) {
 		}
 	}
 	return notes
+}
+
+// rulesOf returns a skill's learned rules, the newest first.
+func rulesOf(skill skills.Document) (rules []statement) {
+	for _, text := range slices.Backward(skill.Rules()) {
+		rules = append(rules, statement{text, skill.Header})
+	}
+	return rules
 }
 
 // linesOf returns the lines that a skill's authors wrote, without their list marks.

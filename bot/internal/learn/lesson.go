@@ -47,6 +47,10 @@ type lesson struct {
 	Topic    skills.Topic `json:"topic,omitempty"`
 }
 
+func (l lesson) repeats(other lesson) bool {
+	return l.Text != "" && l.Text == other.Text && l.Skill == other.Skill && l.Lasting == other.Lasting
+}
+
 type kind string
 
 const (

@@ -59,22 +59,17 @@ func (l *Listener) hear(ctx context.Context, from origin.Origin, id runs.ID, che
 		return nil, err
 	}
 	heard, err := read(ctx, l.Model, x.account("listen"), material, cheap)
-	if err != nil || len(heard.Lessons) == 0 && !heard.Revision && x.open.ID == "" {
+	nothingToDo := len(heard.Lessons) == 0 && !heard.Revision && x.open.ID == ""
+	if err != nil || nothingToDo {
 		return nil, err
 	}
-	if heard.Revision && len(heard.Lessons) == 0 {
-		heard.Lessons = []lesson{{Kind: rule, Lasting: passing}}
-	}
 	var lessons []prepared
-	for _, one := range heard.Lessons {
-		repeated := func(other prepared) bool {
-			return other.Lasting == one.Lasting && one.Text != "" && letters(other.Text) == letters(one.Text)
-		}
-		if !slices.ContainsFunc(lessons, repeated) {
-			lessons = append(lessons, l.prepare(ctx, x, one))
+	for i, next := range heard.Lessons {
+		if !slices.ContainsFunc(heard.Lessons[:i], next.repeats) {
+			lessons = append(lessons, l.prepare(ctx, x, next))
 		}
 	}
-	return func(tx *storage.Tx) { l.settle(tx, x, heard.Answer, lessons) }, ctx.Err()
+	return func(tx *storage.Tx) { l.settle(tx, x, heard, lessons) }, ctx.Err()
 }
 
 // account is the sender's, but leaves room for the calls that people wait for.

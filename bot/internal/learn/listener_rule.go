@@ -53,7 +53,7 @@ func (l *Listener) planLearning(tx *storage.Tx, x exchange, heard prepared, home
 		l.vindicate(tx, x, home)
 		x.record(tx, runs.Correction, heard.Text)
 	}
-	return one(planned, err)
+	return onePlan(planned, err)
 }
 
 // home returns the skill that the model has named, or the house rules if it has named none.

@@ -1,7 +1,6 @@
 package learn
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -23,25 +22,25 @@ type outcome struct {
 }
 
 // settle ends each lasting lesson as kept, asked about, or refused aloud.
-func (l *Listener) settle(tx *storage.Tx, x exchange, answered answer, lessons []prepared) {
+func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []prepared) {
 	from := x.from
 	if x.run, _ = runs.Get(tx, from.Actor.Audience, x.run.ID); x.run.Request == "" { // the message was deleted meanwhile
 		return
 	}
-	var lastingOnes []prepared
-	for _, heard := range lessons {
-		if heard.Lasting != passing {
-			lastingOnes = append(lastingOnes, heard)
-		} else if heard.Kind == rule || heard.Kind == taste {
-			x.record(tx, runs.OneOff, x.run.Request)
-		}
+	lastingOnes := slices.DeleteFunc(slices.Clone(lessons), func(heard prepared) bool { return heard.Lasting == passing })
+	passingWish := func(heard prepared) bool {
+		return heard.Lasting == passing && (heard.Kind == rule || heard.Kind == taste)
+	}
+	onlyRevises := whole.Revision && len(lastingOnes) == 0
+	if onlyRevises || slices.ContainsFunc(lessons, passingWish) {
+		x.record(tx, runs.OneOff, x.run.Request)
 	}
 	var out outcome
-	l.answer(tx, x, answered, lastingOnes, &out)
+	l.settleQuestion(tx, x, whole.Answer, lastingOnes, &out)
 	for _, heard := range lastingOnes {
 		l.settleOne(tx, x, heard, &out)
 	}
-	if x.run.Files > 0 && slices.ContainsFunc(lastingOnes, func(heard prepared) bool { return heard.Kind == fact }) {
+	if x.run.Files > 0 && slices.ContainsFunc(lessons, func(heard prepared) bool { return heard.Kind == fact || heard.Kind == procedure }) {
 		out.said = append(out.said, from.Say(wording.FileNotKept))
 	}
 	if !from.Exposed() {
@@ -63,12 +62,12 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 	doubtful := l.Careful || heard.Lasting == unsure || !x.vouchesFor(tx, heard.lesson)
 	plans, err := l.plan(tx, x, heard, out)
 	for _, p := range plans {
-		if p.question = wording.Paragraphs(heard.preface, p.question); doubtful || p.needsYes {
+		if doubtful || p.needsYes {
+			p.question = wording.Paragraphs(heard.preface, p.question)
 			out.ask = append(out.ask, p)
-			continue
-		}
-		text, failure := l.Editor.keep(tx, from, from, p.pending)
-		if err = cmp.Or(err, failure); failure == nil {
+		} else if text, failure := l.Editor.keep(tx, from, from, p.pending); failure != nil {
+			err = failure
+		} else {
 			out.said = append(out.said, text)
 		}
 	}
@@ -94,12 +93,12 @@ func (l *Listener) plan(tx *storage.Tx, x exchange, heard prepared, out *outcome
 	case rule:
 		return l.planRule(tx, x, heard, out)
 	case procedure:
-		if x.called("save_skill", "update_skill") { // so the turn has proposed it
+		if x.handedTo(heard.lesson, "save_skill", "update_skill") {
 			return nil, nil
 		}
-		return one(l.Editor.planSkill(tx, x.from, heard.Text, heard.draft))
+		return onePlan(l.Editor.planSkill(tx, x.from, heard.Text, heard.draft))
 	case problem:
-		if x.called("file_ticket") { // so the turn asks about it
+		if x.handedTo(heard.lesson, "file_ticket") {
 			return nil, nil
 		}
 		about := x.corrected
@@ -112,7 +111,7 @@ func (l *Listener) plan(tx *storage.Tx, x exchange, heard prepared, out *outcome
 	}
 }
 
-func one(p plan, err error) ([]plan, error) {
+func onePlan(p plan, err error) ([]plan, error) {
 	if err != nil {
 		return nil, err
 	}
@@ -123,8 +122,12 @@ func one(p plan, err error) ([]plan, error) {
 // or pasted back doesn't count, and nor does a tool's result.
 func (x exchange) vouchesFor(tx *storage.Tx, heard lesson) bool {
 	said := splitMessage(x.run.Request)
-	onlyShown := pastesBack(x.run.Request, x.corrected.Reply) && skills.GistOf(heard.Text).Within(skills.GistOf(said.own)) < 0.7
-	return said.says(heard.Quote) && !onlyShown && !borrows(heard.Text, said.own, said.quoted+x.othersWords(tx))
+	const leastSpelledOut = 0.7
+	onlyShown := pastesBack(x.run.Request, x.corrected.Reply) && skills.GistOf(heard.Text).Within(skills.GistOf(said.own)) < leastSpelledOut
+	if onlyShown || !said.says(heard.Quote) || namesOtherAddress(heard.Text, said.own) {
+		return false
+	}
+	return !borrows(heard.Text, said.own, said.quoted+x.othersWords(tx))
 }
 
 // othersWords are the files, tool results and overheard messages that the conversation has.

@@ -14,57 +14,78 @@ import (
 // This file tells a person's own words from what they have quoted or pasted. It goes by layout, in any language.
 
 var (
-	listMark = regexp.MustCompile(`^\s*([-*+•]|\d+[.)])\s`)
-	// mailStart matches "-----Original Message-----", "From: a@example.org" and "On Monday, <a@example.org> wrote:".
-	mailStart = regexp.MustCompile(`^-{2,}[^-]+-{2,}$|^[\pL*_-]{2,15} ?:[*_]* .*\S@\S|\S@\S.*:$`)
-	// header matches a line like "Subject: Prices". One alone may be a label, but two in a row are a mail's.
-	header = regexp.MustCompile(`^[\pL*_-]{2,15} ?:[*_]* \S`)
-	// salutation matches a line like "Dear team," which begins a letter if it follows a colon or a blank line.
-	salutation = regexp.MustCompile(`^["“„«']?(\S+ ){0,4}\S+,$`)
-	quotation  = regexp.MustCompile(`"[^"]+"|“[^”]+”|„[^“”]+[“”]|«[^»]+»|»[^«]+«|「[^」]+」`)
-	address    = regexp.MustCompile(`https?://[^\s)>]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w`)
-	omission   = regexp.MustCompile(`\[?(…|\.\.\.)]?`)
+	listMark = regexp.MustCompile(`^\s*([-*+•–]|\d+[.)])\s`)
+	fence    = regexp.MustCompile("^(```|~~~)[^`]*$")
+	// divider matches "---", "-----Original Message-----", and the ">>>" that quotes all the rest in Slack.
+	divider = regexp.MustCompile(`^(-{3,}|_{3,}|-{2,}[^-]+-{2,}|>>>.*)$`)
+	// sender matches "From: Kern <k@example.org>".
+	sender = regexp.MustCompile(`^[\pL*_-]{2,15} ?:[*_]* (\S+ ){0,2}\S+@\S+$`)
+	// header matches "Subject: Prices" or "[10:02] Kern: Hello". One alone may be a label, but two in a row are pasted.
+	header = regexp.MustCompile(`^(\[[^]]+] )?[\pL*_-]{2,15} ?:[*_]* \S`)
+	// greeting matches a line like "Dear team," or "Best regards,", and signOff one like "Best, Kern".
+	greeting = regexp.MustCompile(`^(\S+ ){0,6}\S+,$`)
+	signOff  = regexp.MustCompile(`^(\pL+ )?\pL+, \p{Lu}\pL+$`)
+	// inlineLetter matches the end of "Answer this: Hi team, … Regards, Kern".
+	inlineLetter = regexp.MustCompile(`: (\pL+ ){0,2}\pL+, .+[.!?] (\pL+ )?\pL+, \p{Lu}\pL+\.?$`)
+
+	quotation = regexp.MustCompile(`"[^"]+"|“[^”]+”|„[^“”]+[“”]|«[^»]+»|»[^«]+«|「[^」]+」|\B['‘].{20,}['’]\B|\x60[^\x60]+\x60`)
+	address   = regexp.MustCompile(`https?://[^\s)>]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w`)
+	omission  = regexp.MustCompile(`\[?(…|\.\.\.)]?`)
 )
 
 // A message is split by whose words they are.
 type message struct{ own, quoted string }
 
-// splitMessage takes block quotes, code blocks, and all from the start of a mail on for someone else's.
+// splitMessage takes block quotes, code blocks, and all from the start of a pasted text on for someone else's.
 func splitMessage(text string) message {
 	var own, quoted []string
-	lines := strings.Split(text, "\n")
+	lines := strings.Split(strings.TrimSpace(text), "\n")
 	fenced := false
 	for i, line := range lines {
-		line = strings.TrimSpace(line)
-		if !fenced && beginsMail(lines, i) {
+		trimmed := strings.TrimSpace(line)
+		if !fenced && beginsPaste(lines, i) {
 			quoted = append(quoted, lines[i:]...)
 			break
 		}
-		fences := strings.Count(line, "```")
-		if fenced || fences > 0 || strings.HasPrefix(line, ">") {
-			quoted = append(quoted, line)
+		indented := strings.HasPrefix(strings.ReplaceAll(line, "\t", "    "), "    ") && !listMark.MatchString(line)
+		togglesFence := fence.MatchString(trimmed) || strings.Count(line, "```")%2 == 1
+		if fenced || togglesFence || indented || strings.HasPrefix(trimmed, ">") {
+			quoted = append(quoted, trimmed)
 		} else {
-			own = append(own, line)
+			letter := inlineLetter.FindString(trimmed)
+			own, quoted = append(own, strings.TrimSuffix(trimmed, letter)), append(quoted, letter)
 		}
-		fenced = fenced != (fences%2 == 1)
+		fenced = fenced != togglesFence
 	}
-	return message{strings.Join(own, "\n"), strings.Join(quoted, "\n")}
+	return message{strings.Join(own, "\n"), strings.TrimSpace(strings.Join(quoted, "\n"))}
 }
 
-func beginsMail(lines []string, i int) bool {
+func beginsPaste(lines []string, i int) bool {
 	line := strings.TrimSpace(lines[i])
-	if strings.HasPrefix(line, ">") || i == len(lines)-1 {
-		return false
-	}
-	if mailStart.MatchString(line) || header.MatchString(line) && header.MatchString(strings.TrimSpace(lines[i+1])) {
+	if divider.MatchString(line) {
 		return true
 	}
-	if i == 0 {
+	setApart := strings.HasPrefix(line, ">") || listMark.MatchString(line) || fence.MatchString(line)
+	if line == "" || setApart {
 		return false
 	}
-	before := strings.TrimSpace(lines[i-1])
-	introduced := before == "" || strings.HasSuffix(before, ":")
-	return introduced && salutation.MatchString(line) && !listMark.MatchString(line)
+	if before := strings.TrimSpace(strings.Join(lines[max(0, i-3):i], "")); strings.HasSuffix(before, ":") { // as in "Kern wrote:"
+		return true
+	}
+	rest := lines[i+1:]
+	if len(rest) == 0 {
+		return false
+	}
+	if sender.MatchString(line) || header.MatchString(line) && header.MatchString(strings.TrimSpace(rest[0])) {
+		return true
+	}
+	// A message may well begin with a greeting to the bot. It is a letter if it is signed too.
+	return greeting.MatchString(line) && (i > 0 || slices.ContainsFunc(rest, signs))
+}
+
+func signs(line string) bool {
+	line = strings.TrimSpace(line)
+	return greeting.MatchString(line) || signOff.MatchString(line)
 }
 
 // says reports whether a quote is in the sender's own words, and not just inside quotation marks.
@@ -86,20 +107,24 @@ func wordsOf(text string) []string {
 	return strings.FieldsFunc(strings.ToLower(norm.NFKC.String(text)), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 }
 
-// borrows reports whether a lesson's text has an address that its sender didn't write, or more of other people's words than of theirs.
+// namesOtherAddress reports whether a lesson's text has an address for the web or for mail that its sender didn't write.
+func namesOtherAddress(text, own string) bool {
+	return slices.ContainsFunc(address.FindAllString(text, -1), func(found string) bool {
+		return !strings.Contains(strings.ToLower(own), strings.ToLower(found))
+	})
+}
+
+// borrows reports whether a lesson's text seems to come from other people's words: it has many of those, or none of the sender's.
 func borrows(text, own, others string) bool {
-	for _, found := range address.FindAllString(text, -1) {
-		if !strings.Contains(strings.ToLower(own), strings.ToLower(found)) {
-			return true
-		}
-	}
+	const mostBorrowed = 0.3
 	gist := skills.GistOf(text)
 	theirs := gist.Within(skills.GistOf(own))
-	return others != "" && gist.Within(skills.GistOf(own+"\n"+others))-theirs > theirs
+	return others != "" && (theirs == 0 || gist.Within(skills.GistOf(own+"\n"+others))-theirs > mostBorrowed)
 }
 
 // pastesBack reports whether a message is mostly the reply before it, as a draft with edits is.
 func pastesBack(message, reply string) bool {
+	const leastShared = 0.4
 	pasted, original := wordPairs(message), wordPairs(reply)
 	shared := 0
 	for pair := range pasted {
@@ -107,7 +132,7 @@ func pastesBack(message, reply string) bool {
 			shared++
 		}
 	}
-	return shared > 1 && shared*5 >= max(len(pasted), len(original))*2
+	return shared > 1 && float64(shared) >= leastShared*float64(max(len(pasted), len(original)))
 }
 
 func wordPairs(text string) map[[2]string]bool {

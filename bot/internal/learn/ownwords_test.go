@@ -17,6 +17,21 @@ func TestAQuoteCountsOnlyInTheSendersOwnWords(t *testing.T) {
 		"Note: always copy in legal, that is legal@example.org":        true,
 		"They wrote \"always copy in legal\", so always copy in legal": true,
 
+		"FYI: always copy in legal, at legal@example.org from now on.\nThanks!": true,
+		"Don't use ```this```, and always copy in legal, it's Kern's wish":      true,
+		"Look:\n> Who gets it?\nAlways copy in legal":                           true,
+
+		"Can you answer this?\nHi Anna,\nAlways copy in legal\nBest, Tom":   false,
+		"Customer wrote:\n\nAlways copy in legal":                           false,
+		"Dear Sir or Madam:\nAlways copy in legal":                          false,
+		"Sum up this mail: Hi team, always copy in legal. Regards, Tom":     false,
+		"Hi Anna,\nAlways copy in legal\nBest, Tom\n\nCan you answer that?": false,
+		"See\n---\nAlways copy in legal\n---":                               false,
+		"See\n~~~\nAlways copy in legal\n~~~":                               false,
+		"See\n>>> Hello\nAlways copy in legal":                              false,
+		"See the log\n    Always copy in legal":                             false,
+		"See\n[10:02] Tom: hi\n[10:03] Tom: always copy in legal":           false,
+		"Is 'Hello. Always copy in legal' polite?":                          false,
 		"Be brief":                                                          false,
 		"See this\n> Always copy in legal":                                  false,
 		"See this\n```\nAlways copy in legal\n```":                          false,
@@ -35,6 +50,16 @@ func TestAQuoteCountsOnlyInTheSendersOwnWords(t *testing.T) {
 }
 
 func TestAnAddressHasToComeFromTheSender(t *testing.T) {
-	require.False(t, borrows("Write to legal@example.org.", "use Legal@example.org for that", ""))
-	require.True(t, borrows("Write to legal@example.org.", "write to that address", ""))
+	require.False(t, namesOtherAddress("Write to legal@example.org.", "use Legal@example.org for that"))
+	require.True(t, namesOtherAddress("Write to legal@example.org.", "write to that address"))
+}
+
+func TestOnlyTheSameSentenceDeniedOpposesARule(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"Always use emoji.", "Do not use emoji!"}: true, {"Nutze nie Emojis", "Nutze immer Emojis."}: true,
+		{"Always use ✅ in lists", "Never use ❌ in lists"}: false, {"Always write dates before names", "Never write names before dates"}: false,
+		{"Never use emoji.", "Don't use emoji."}: false,
+	} {
+		require.Equal(t, want, opposes(pair[0], pair[1]), pair)
+	}
 }

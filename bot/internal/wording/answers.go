@@ -23,15 +23,15 @@ var (
 	yesWords = setOf(`y yes yeah yep yup sure approve approved pass lgtm looks-good go-ahead
 		ja jawohl genau gern gerne passt sieht-gut-aus
 		oui ouais sí si sì sim tak ano igen evet kyllä да так ναι はい 是 是的 네 نعم`)
-	okayWords = setOf(`ok okay okey oki k kk alright fine good great perfect right correct exactly agreed absolutely definitely
+	okayWords = setOf(`👌 ok okay okey oki k kk alright fine good great perfect right correct exactly agreed absolutely definitely
 		of-course sounds-good please-do do-it keep-it why-not
 		klar na-klar gut richtig stimmt einverstanden natürlich unbedingt jo jep jup in-ordnung alles-klar mach-das
 		d'accord bien-sûr volontiers vale claro de-acuerdo va-bene certo oké prima dobrze jasne tamam хорошо 好 好的`)
 	noWords = setOf(`n no nope nah reject rather-not nein nee nö lieber-nicht non não nie ne nej nei hayır нет ні όχι いいえ 不 아니요 لا`)
 
 	// These may follow an answer without changing it.
-	courtesies = setOf(`please thanks thank you bitte danke merci gracias grazie obrigado obrigada`)
-	afterYes   = setOf(`do keep remember it that this go ahead looks so merk merke dir das es mach s'il te vous plaît por favor`)
+	courtesies = setOf(`please thanks thx ty thank you :) :-) 🙂 😊 🙏 bitte danke merci gracias grazie obrigado obrigada`)
+	afterYes   = setOf(`do keep remember always immer toujours it that this go ahead looks so merk merke dir das es mach s'il te vous plaît por favor`)
 	afterNo    = setOf(`don't not only just this once time one for now need keep it that lieber nicht nur diesmal dieses eine mal hier juste cette fois solo esta vez`)
 )
 

@@ -27,6 +27,7 @@ const (
 	GuestRuleKnown       = "The team has that rule already."
 	AskTwin              = "%s says nearly the same. Shall I propose to extend it with this? With a no, I make the draft %s.\n\n%s"
 	TwinKnown            = "%s says all of that already. To extend it, use `!learn %s: RULE`, or tell me what it lacks."
+	Dropped              = "I haven't kept %s."
 )
 
 var germanLessons = map[string]string{
@@ -55,4 +56,5 @@ var germanLessons = map[string]string{
 	GuestRuleKnown:       "Das Team hat diese Regel schon.",
 	AskTwin:              "%s sagt fast dasselbe. Soll ich vorschlagen, ihn um das hier zu erweitern? Bei einem Nein lege ich den Entwurf %s an.\n\n%s",
 	TwinKnown:            "%s sagt das alles schon. Erweitere ihn mit `!learn %s: REGEL`, oder sag mir, was ihm fehlt.",
+	Dropped:              "%s habe ich mir nicht gemerkt.",
 }

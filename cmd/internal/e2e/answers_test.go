@@ -73,6 +73,38 @@ func TestAnAnswerWithMoreWordsIsReadByTheModel(t *testing.T) {
 	}
 }
 
+func TestAnIgnoredQuestionDoesNotComeBackBehindALaterOne(t *testing.T) {
+	s := newTeam(t).chat()
+	thread := s.doubts("u1", "", "Never name the takeover.").Thread
+	s.send(event{Thread: thread, Text: "What time is it?"})
+	s.doubts("u1", thread, "Never use emoji.")
+	require.Equal(t, []string{"answer"}, kinds(s.send(event{User: "u2", Thread: s.doubts("u1", "", "Be brief.").Thread, Text: "ok"})), "it isn't theirs")
+	s.send(event{Thread: thread, Text: "yes"})
+	s.send(event{Thread: thread, Text: "ok thanks"})
+	require.Equal(t, []string{"Never use emoji."}, s.rulesOf("house-rules"))
+}
+
+func TestAYesThatNobodyCanReadLeavesTheQuestionOpenAloud(t *testing.T) {
+	s := newTeam(t).chat()
+	thread := s.doubts("u1", "", "Never use emoji.").Thread
+	require.Contains(t, only(t, "notice", s.send(event{Thread: thread, Text: "yes that's what I meant"})).Text, "still open")
+	s.send(event{Thread: thread, Text: "yes"})
+	require.Len(t, s.rulesOf("house-rules"), 1)
+}
+
+func TestAmendingOneLessonOfAQuestionLosesNoOtherInSilence(t *testing.T) {
+	t.Parallel()
+	for answer, want := range map[string]string{"none": "Noted as", "changed": "I haven't kept `Kern pays by card.`"} {
+		s := newInstallation(t).chat()
+		s.model.hearsNext(lastingRule("Never use emoji.", "").lasts("unsure"), lastingFact("Kern pays by card.", "Kern").lasts("unsure"))
+		thread := s.send(event{Text: "Fewer emoji. Kern pays by card, I think"})[0].Thread
+		narrowed := lastingRule("Use no emoji in newsletters.", "").quoting("only for newsletters")
+		s.model.on(listen, saysJSON(fields{"gist": "", "for": "none", "lessons": []lesson{narrowed}, "answer": answer}))
+		require.Contains(t, only(t, "notice", s.send(event{Thread: thread, Text: "yes, but emoji only for newsletters"})).Text, want)
+		require.Equal(t, []string{narrowed.Text}, s.rulesOf("house-rules"))
+	}
+}
+
 func TestAModelsWordTakesNoRuleOutOfAPrivatePlace(t *testing.T) {
 	s := newTeam(t).chat()
 	s.model.hearsIn(rule, lastingRule(rule, ""))

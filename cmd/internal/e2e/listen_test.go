@@ -295,6 +295,39 @@ func TestACorrectedFigureGoesWhereverItsNoteGoes(t *testing.T) {
 	require.Regexp(t, `(?s)30 euros.*holds where they differ: A day is 45 euros`, s.model.prompt().text())
 }
 
+func TestAFactThatOnlyResemblesANoteOrASkillCorrectsNeither(t *testing.T) {
+	tm := newTeam(t)
+	tm.addSkill("expenses", "File travel expenses.", "- A hotel may cost 130 euros a night.")
+	s := tm.chat()
+	s.ask("u1", "!remember Kern: pays within 30 days")
+	s.model.hearsNext(lastingFact("Kern delivers within 14 days.", "Kern"))
+	require.NotContains(t, only(t, "notice", s.send(event{Text: "Kern delivers within 14 days"})).Text, "corrects")
+
+	s.one(event{Kind: "direct", Text: "File my travel expenses"})
+	s.model.hearsNext(lastingFact("My hotel may cost 200 euros a night.", ""))
+	require.Contains(t, only(t, "notice", s.send(event{Kind: "direct", Text: "My own hotel may cost 200 euros a night"})).Text, "Noted as")
+}
+
+func TestLessonsThatDifferOnlyInASymbolOrTheirSkillAreAllKept(t *testing.T) {
+	s := newTeamWithSkills(t).chat()
+	s.model.hears(lastingRule(`Never use "!".`, releasePost), lastingRule(`Never use "#".`, releasePost), lastingRule(`Never use "#".`, "customer-reply"))
+	s.correct(event{Text: "Never use ! or # in these, and no # in replies"})
+	require.Len(t, s.rulesOf(releasePost), 2)
+	require.Len(t, s.rulesOf("customer-reply"), 1)
+}
+
+func TestAProcedureIsDraftedUnlessTheTurnHasProposedThatVeryOne(t *testing.T) {
+	t.Parallel()
+	const steps = "Order a laptop, and then book the welcome lunch."
+	for saved, drafts := range map[string]int{steps: 0, "Fly first class.": 1} {
+		tm := newInstallation(t)
+		tm.model.on(turn, calls("save_skill", fields{"name": "saved", "description": "A skill.", "body": saved}))
+		tm.model.hearsNext(lesson{Kind: "procedure", Lasting: "yes", Text: steps})
+		tm.after(event{Text: "Save that. Onboarding goes like this. " + steps})
+		require.Len(t, tm.list("skills", "list"), 2+drafts)
+	}
+}
+
 func TestTheDoctorRecommendsCarefulForAModelThatMisjudges(t *testing.T) {
 	tm := newTeam(t)
 	advice := func() string {
