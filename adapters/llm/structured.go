@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/google/jsonschema-go/jsonschema"
 )
@@ -33,6 +35,27 @@ func schemaOf[T any](choices map[string][]string) Schema {
 		panic(err)
 	}
 	return Schema{resolved, encode(schema)}
+}
+
+// recentSchemas has each type's last [recentSchema]. Making one costs as much as the rest of a call.
+var recentSchemas sync.Map
+
+type recentSchema struct {
+	Schema
+	choices map[string][]string
+}
+
+func recentSchemaOf[T any](choices map[string][]string) Schema {
+	stored, _ := recentSchemas.Load(reflect.TypeFor[T]())
+	if recent, ok := stored.(recentSchema); ok && maps.EqualFunc(recent.choices, choices, slices.Equal) {
+		return recent.Schema
+	}
+	recent := recentSchema{Schema: schemaOf[T](choices), choices: map[string][]string{}}
+	for field, values := range choices {
+		recent.choices[field] = slices.Clone(values)
+	}
+	recentSchemas.Store(reflect.TypeFor[T](), recent)
+	return recent.Schema
 }
 
 // ForeignSchema takes a tool server's schema. If that is in a dialect that
@@ -91,7 +114,7 @@ func (s Schema) Decode(text string, value any) error {
 // gets it wrong is told why, and has one more try.
 func Structured[T any](ctx context.Context, c *Client, request Request, check func(T) error) (T, error) {
 	var none T
-	schema := schemaOf[T](request.Choices)
+	schema := recentSchemaOf[T](request.Choices)
 	request.format = &schema
 	request.Messages = slices.Clone(request.Messages)
 	if !request.Explained {
