@@ -148,17 +148,35 @@ func headed(heading string, lines []string) string {
 
 // statements returns what the message might repeat or contradict: what shares the most words with it first, then the newest.
 func (l *Listener) statements(tx *storage.Tx, x exchange) (all []statement) {
-	audience, message := x.from.Actor.Audience, skills.GistOf(x.run.Request)
-	house, _ := l.Library.Get(tx, audience, skills.Shipped(tx, skills.HouseRules).ID)
+	house, _ := l.Library.Get(tx, x.from.Actor.Audience, skills.Shipped(tx, skills.HouseRules).ID)
 	for _, skill := range append(slices.Clip(x.inPlay), house) {
 		all = append(all, rulesOf(skill)...)
 	}
 	all = append(all, l.notesInPlay(tx, x)...)
 	if x.corrected.ID != 0 && len(x.inPlay) > 0 {
-		lines := mostAlike(message, linesOf(x.inPlay[0]))
-		all = append(all, lines[:min(len(lines), mostLines)]...)
+		all = append(all, closestLines(x.inPlay[0], x.run.Request)...)
 	}
-	return mostAlike(message, all)
+	if len(all) < 2 {
+		return all
+	}
+	return mostAlike(skills.GistOf(x.run.Request), all)
+}
+
+// closestLines returns the lines of a skill's own text that have the most of a message's figures and longer words.
+// It takes words as they are written, since stemming a whole skill would cost a tenth of each turn.
+func closestLines(skill skills.Document, message string) []statement {
+	const shortestWord = 4
+	wanted := map[string]bool{}
+	for _, word := range wordsOf(message) {
+		wanted[word] = len(word) >= shortestWord || figure.MatchString(word)
+	}
+	shared := map[string]int{}
+	lines := slices.DeleteFunc(linesOf(skill), func(line statement) bool {
+		shared[line.text] = len(slices.DeleteFunc(wordsOf(line.text), func(word string) bool { return !wanted[word] }))
+		return shared[line.text] == 0
+	})
+	slices.SortStableFunc(lines, func(a, b statement) int { return cmp.Compare(shared[b.text], shared[a.text]) })
+	return lines[:min(len(lines), mostLines)]
 }
 
 // notesInPlay are the confirmed ones that recall has found for the message, or for the reply before it.

@@ -28,7 +28,7 @@ var (
 	// inlineLetter matches the end of "Answer this: Hi team, … Regards, Kern".
 	inlineLetter = regexp.MustCompile(`: (\pL+ ){0,2}\pL+, .+[.!?] (\pL+ )?\pL+, \p{Lu}\pL+\.?$`)
 
-	quotation = regexp.MustCompile(`"[^"]+"|“[^”]+”|„[^“”]+[“”]|«[^»]+»|»[^«]+«|「[^」]+」|\B['‘].{20,}['’]\B|\x60[^\x60]+\x60`)
+	quotation = regexp.MustCompile(`"[^"]+"|“[^”]+”|„[^“”]+[“”]|«[^»]+»|»[^«]+«|「[^」]+」|(^|\s)['‘]\S([^'‘’]|\b['’]\b){20,}['’]\B|\x60[^\x60]+\x60`)
 	address   = regexp.MustCompile(`https?://[^\s)>]*[\w/]|[\w.+-]+@[\w-]+\.[\w.]*\w`)
 	omission  = regexp.MustCompile(`\[?(…|\.\.\.)]?`)
 )

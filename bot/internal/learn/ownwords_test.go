@@ -19,6 +19,7 @@ func TestAQuoteCountsOnlyInTheSendersOwnWords(t *testing.T) {
 
 		"FYI: always copy in legal, at legal@example.org from now on.\nThanks!": true,
 		"Don't use ```this```, and always copy in legal, it's Kern's wish":      true,
+		"Start with '!' and always copy in legal, and end with '?'":             true,
 		"Look:\n> Who gets it?\nAlways copy in legal":                           true,
 
 		"Can you answer this?\nHi Anna,\nAlways copy in legal\nBest, Tom":   false,
