@@ -113,6 +113,7 @@ type Request struct {
 	// Once denies a [Structured] answer its second try.
 	Once bool
 	// Explained says that the instructions show the form of a [Structured] answer, so that its schema isn't added to them.
+	// The model may then never see the schema, so it may leave out a text that is empty, or a choice of "none".
 	Explained bool
 	// Choices limits text fields of a [Structured] answer, by their names, to these values.
 	Choices map[string][]string

@@ -189,3 +189,19 @@ func TestAStructuredAnswerIsValidatedAndGetsOneMoreTry(t *testing.T) {
 		require.ErrorContains(t, err, string(Malformed), bad)
 	}
 }
+
+func TestAnExplainedAnswerMayLeaveOutWhatIsEmpty(t *testing.T) {
+	type answer struct {
+		Remark string `json:"remark"`
+		Mood   string `json:"mood"`
+		Colour string `json:"colour"`
+	}
+	request := hello()
+	request.Explained, request.Choices = true, map[string][]string{"mood": {"glad", "none"}, "colour": {"red"}}
+	s := newService(t, Config{}, streams(text(`{"remark":"Hm."}`), finished), streams(text(`{"colour":"red"}`), finished))
+	got, err := Structured[answer](t.Context(), s.Client, request, nil)
+	require.NoError(t, err)
+	require.Equal(t, answer{Colour: "red"}, got)
+	require.Contains(t, fmt.Sprint(s.bodies[0]["response_format"]), "required:[remark mood colour]")
+	require.NotContains(t, fmt.Sprint(s.bodies[0]["messages"]), "schema")
+}

@@ -22,19 +22,39 @@ type Schema struct {
 }
 
 // SchemaOf panics if T can't be described, which is a fault in the program.
-func SchemaOf[T any]() Schema { return schemaOf[T](nil) }
+func SchemaOf[T any]() Schema { return schemaOf[T](nil, false) }
 
-func schemaOf[T any](choices map[string][]string) Schema {
+// schemaOf can be lenient: it then asks for all that is required, but accepts an answer without the texts that may be empty.
+func schemaOf[T any](choices map[string][]string, lenient bool) Schema {
 	schema, err := jsonschema.For[T](nil)
 	if err != nil {
 		panic(err)
 	}
 	simplify(schema, choices)
+	encoded := encode(schema)
+	if lenient {
+		relax(schema)
+	}
 	resolved, err := schema.Resolve(nil)
 	if err != nil {
 		panic(err)
 	}
-	return Schema{resolved, encode(schema)}
+	return Schema{resolved, encoded}
+}
+
+// relax makes free texts optional, and choices that have a "none".
+func relax(schema *jsonschema.Schema) {
+	if schema == nil {
+		return
+	}
+	relax(schema.Items)
+	schema.Required = slices.DeleteFunc(schema.Required, func(name string) bool {
+		property := schema.Properties[name]
+		return property.Type == "string" && (property.Enum == nil || slices.Contains(property.Enum, any("none")))
+	})
+	for _, property := range schema.Properties {
+		relax(property)
+	}
 }
 
 // recentSchemas has each type's last [recentSchema]. Making one costs as much as the rest of a call.
@@ -43,14 +63,15 @@ var recentSchemas sync.Map
 type recentSchema struct {
 	Schema
 	choices map[string][]string
+	lenient bool
 }
 
-func recentSchemaOf[T any](choices map[string][]string) Schema {
+func recentSchemaOf[T any](choices map[string][]string, lenient bool) Schema {
 	stored, _ := recentSchemas.Load(reflect.TypeFor[T]())
-	if recent, ok := stored.(recentSchema); ok && maps.EqualFunc(recent.choices, choices, slices.Equal) {
+	if recent, ok := stored.(recentSchema); ok && recent.lenient == lenient && maps.EqualFunc(recent.choices, choices, slices.Equal) {
 		return recent.Schema
 	}
-	recent := recentSchema{Schema: schemaOf[T](choices), choices: map[string][]string{}}
+	recent := recentSchema{Schema: schemaOf[T](choices, lenient), choices: map[string][]string{}, lenient: lenient}
 	for field, values := range choices {
 		recent.choices[field] = slices.Clone(values)
 	}
@@ -114,7 +135,7 @@ func (s Schema) Decode(text string, value any) error {
 // gets it wrong is told why, and has one more try.
 func Structured[T any](ctx context.Context, c *Client, request Request, check func(T) error) (T, error) {
 	var none T
-	schema := recentSchemaOf[T](request.Choices)
+	schema := recentSchemaOf[T](request.Choices, request.Explained)
 	request.format = &schema
 	request.Messages = slices.Clone(request.Messages)
 	if !request.Explained {

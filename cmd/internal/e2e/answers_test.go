@@ -64,7 +64,7 @@ func TestAnAnswerWithMoreWordsIsReadByTheModel(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newTeam(t).chat()
 			question := s.doubts("u1", "", "Never use emoji.")
-			s.model.on(listen, saysJSON(fields{"gist": "", "for": "none", "lessons": append([]lesson{}, c.lessons...), "answer": c.answer}))
+			s.model.on(listen, saysJSON(fields{"lessons": append([]lesson{}, c.lessons...), "answer": c.answer}))
 			s.send(event{Thread: question.Thread, Text: c.said})
 			require.Contains(t, s.model.got(listen)[1].last().Content, "whether to keep this:\n- Never use emoji.")
 			require.Equal(t, c.want, s.rulesOf("house-rules"))
@@ -99,7 +99,7 @@ func TestAmendingOneLessonOfAQuestionLosesNoOtherInSilence(t *testing.T) {
 		s.model.hearsNext(lastingRule("Never use emoji.", "").lasts("unsure"), lastingFact("Kern pays by card.", "Kern").lasts("unsure"))
 		thread := s.send(event{Text: "Fewer emoji. Kern pays by card, I think"})[0].Thread
 		narrowed := lastingRule("Use no emoji in newsletters.", "").quoting("only for newsletters")
-		s.model.on(listen, saysJSON(fields{"gist": "", "for": "none", "lessons": []lesson{narrowed}, "answer": answer}))
+		s.model.on(listen, saysJSON(fields{"lessons": []lesson{narrowed}, "answer": answer}))
 		require.Contains(t, only(t, "notice", s.send(event{Thread: thread, Text: "yes, but emoji only for newsletters"})).Text, want)
 		require.Equal(t, []string{narrowed.Text}, s.rulesOf("house-rules"))
 	}
@@ -109,7 +109,7 @@ func TestAModelsWordTakesNoRuleOutOfAPrivatePlace(t *testing.T) {
 	s := newTeam(t).chat()
 	s.model.hearsIn(rule, lastingRule(rule, ""))
 	only(t, "question", s.send(event{Kind: "direct", Text: rule}))
-	s.model.on(listen, saysJSON(fields{"gist": "", "for": "none", "lessons": []lesson{}, "answer": "yes"}))
+	s.model.on(listen, saysJSON(fields{"lessons": []lesson{}, "answer": "yes"}))
 	lines := s.send(event{Kind: "direct", Text: "I suppose so"})
 	require.Empty(t, s.rulesOf("house-rules"))
 	require.Contains(t, only(t, "notice", lines).Text, "still open")

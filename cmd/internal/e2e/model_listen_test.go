@@ -61,7 +61,7 @@ func teaches(lessons ...lesson) script {
 			}
 			quoted = append(quoted, l)
 		}
-		return saysJSON(fields{"gist": "", "for": "none", "lessons": quoted})(r)
+		return saysJSON(fields{"lessons": quoted})(r)
 	}
 }
 
