@@ -295,6 +295,15 @@ func TestACorrectedFigureGoesWhereverItsNoteGoes(t *testing.T) {
 	require.Regexp(t, `(?s)30 euros.*holds where they differ: A day is 45 euros`, s.model.prompt().text())
 }
 
+func TestAHouseRuleAlsoReplacesTheSkillsRuleThatItContradicts(t *testing.T) {
+	s := newTeamWithSkills(t).chat()
+	s.ask("u1", "!learn release-post: Put the features in tables.")
+	s.model.hears(lastingRule("Write no tables.", "house-rules").relates("contradicts"))
+	s.correct(event{Text: "No more features in tables, anywhere"})
+	require.Equal(t, []string{"Write no tables."}, s.rulesOf("house-rules"))
+	require.Equal(t, []string{"Write no tables."}, s.rulesOf(releasePost))
+}
+
 func TestAFactThatOnlyResemblesANoteOrASkillCorrectsNeither(t *testing.T) {
 	tm := newTeam(t)
 	tm.addSkill("expenses", "File travel expenses.", "- A hotel may cost 130 euros a night.")

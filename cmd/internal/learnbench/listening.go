@@ -93,11 +93,11 @@ func hear(ctx context.Context, binary string, m message) (hearing, error) {
 	return heard, cmp.Or(t.end(), r.outage())
 }
 
-// ownWords matches the bot's own words at the start of a question's lines, and the line that says how to answer.
-var ownWords = regexp.MustCompile("(?m)^[^`\n]*(`[\\w/-]+`[^`\n]*[:?]|$)")
+// botsWords matches the bot's own words at the start of a question's lines, and the line that says how to answer.
+var botsWords = regexp.MustCompile("(?m)^[^`\n]*(`[\\w/-]+`[^`\n]*[:?]|$)")
 
 func quotedLessons(question string) []string {
-	return strings.Split(ownWords.ReplaceAllString(question, ""), "\n")
+	return strings.Split(botsWords.ReplaceAllString(question, ""), "\n")
 }
 
 // knowledge returns the learned rules, the confirmed notes and the drafts.
@@ -126,15 +126,16 @@ func listeningTable(results []hearing) string {
 		columns[h.File+", "+h.Set] = append(columns[h.File+", "+h.Set], h)
 	}
 	titles := slices.Sorted(maps.Keys(columns))
-	table := "| | " + strings.Join(titles, " | ") + " |\n|---|" + strings.Repeat("---|", len(titles)) + "\n"
+	var table strings.Builder
+	fmt.Fprintf(&table, "| | %s |\n|---|%s\n", strings.Join(titles, " | "), strings.Repeat("---|", len(titles)))
 	for _, m := range listeningMeasures() {
-		table += "| " + m.title
+		cells := []string{m.title}
 		for _, title := range titles {
-			table += " | " + m.cell(columns[title])
+			cells = append(cells, m.cell(columns[title]))
 		}
-		table += " |\n"
+		fmt.Fprintf(&table, "| %s |\n", strings.Join(cells, " | "))
 	}
-	return table
+	return table.String()
 }
 
 func listeningMeasures() []measure[hearing] {
