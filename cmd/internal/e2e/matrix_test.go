@@ -280,7 +280,7 @@ func memberRoom(t *testing.T, o *office, r *rooms) {
 	o.bring(staff, guest)
 	o.next(staff, o.mention(staff, asker, "!help"))
 	require.Contains(t, o.next(o.general, o.mention(o.general, guest, releaseRequest)).footer, releasePost)
-	require.Equal(t, []string{"warning model: tools", "warning model: context", "failed matrix: review room"}, o.diagnoses())
+	require.Equal(t, []string{"warning model: tools", "warning model: context", "warning model: listening", "failed matrix: review room"}, o.diagnoses())
 }
 
 func directChatAndRestore(t *testing.T, o *office, r *rooms) {
