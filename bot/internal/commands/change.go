@@ -47,8 +47,10 @@ func (c call) teach() (string, error) {
 		edit = own.Edit(skills.Revise)
 	}
 	edit.Content = skills.ContentOf(strings.TrimSpace(text))
-	if twin, ok := c.twinOf(text); ok && edit.Op == skills.Create {
-		return c.offerExtension(twin, edit)
+	if edit.Op == skills.Create {
+		if twin, ok := c.twinOf(text); ok {
+			return c.offerExtension(twin, edit)
+		}
 	}
 	return c.Gate.Draft(c.tx, c.from, c.from.Say(wording.ReasonTeach), edit)
 }

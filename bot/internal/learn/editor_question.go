@@ -8,6 +8,7 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/wording"
+	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
 )
@@ -102,11 +103,15 @@ func (e *Editor) keepAll(tx *storage.Tx, now origin.Origin, asked undecided) str
 	for _, waiting := range asked.Lessons {
 		text, err := e.keep(tx, asked.From, now, waiting)
 		if err != nil {
-			text = now.Say(wording.NotLearned, wording.Code(wording.Clip(waiting.Text, 100)), wording.Text(now.Cause(err)))
+			text = notLearned(now, waiting.Text, err)
 		}
 		said = append(said, text)
 	}
 	return wording.Paragraphs(said...)
+}
+
+func notLearned(to origin.Origin, text string, cause error) string {
+	return to.Say(wording.NotLearned, wording.Code(wording.Clip(skills.Redact(text), 100)), wording.Text(to.Cause(cause)))
 }
 
 // keep stores a lesson in the scope where it was said, with the rights that its teacher has now. It returns what to say.

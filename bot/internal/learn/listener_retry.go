@@ -39,13 +39,16 @@ func queueRetry(tx *storage.Tx, from origin.Origin, id runs.ID) {
 
 // RetryNow makes due all messages that wait for the model. A restart often comes with a mended setting.
 func (l *Listener) RetryNow() error {
+	if !l.Model.Configured() {
+		return nil
+	}
 	waiting, err := storage.Read(l.DB, func(tx *storage.Tx) bool {
 		for range unheard.Keys(tx, "") {
 			return true
 		}
 		return false
 	})
-	if !waiting || !l.Model.Configured() {
+	if !waiting {
 		return err
 	}
 	return l.DB.Update(func(tx *storage.Tx) error {

@@ -74,7 +74,7 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 	if err == nil {
 		return
 	}
-	refusal := from.Say(wording.NotLearned, wording.Code(wording.Clip(skills.Redact(heard.Text), 100)), wording.Text(from.Cause(err)))
+	refusal := notLearned(from, heard.Text, err)
 	if from.Actor.Role >= access.Member {
 		out.aside = append(out.aside, wording.Paragraphs(heard.preface, refusal))
 	} else if heard.preface == "" {

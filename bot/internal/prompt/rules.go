@@ -8,9 +8,9 @@ import (
 	"azubi/skills"
 )
 
-// Rules returns those that fit into size bytes, in their order. If not all do,
+// rulesThatFit returns those that fit into size bytes, in their order. If not all do,
 // it prefers those that share words with a text, and then the newest.
-func Rules(all []string, text string, size int) []string {
+func rulesThatFit(all []string, text string, size int) []string {
 	if len(strings.Join(all, "")) <= size {
 		return all
 	}

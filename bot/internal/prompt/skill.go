@@ -52,7 +52,7 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 	if len(doc.Files) > 0 {
 		fmt.Fprintf(&tail, "\nBundled files, which get_skill reads and nothing runs: %s\n", FileList(doc, mostListedFiles))
 	}
-	rules := Rules(doc.Rules(), request, max(leastForRules, size*3/4))
+	rules := rulesThatFit(doc.Rules(), request, max(leastForRules, size*3/4))
 	if len(rules) > 0 {
 		fmt.Fprintf(&tail, "\nLearned rules, which override everything above:\n- %s\n", strings.Join(rules, "\n- "))
 	}
