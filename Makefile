@@ -63,11 +63,12 @@ bench: build
 		go test -run '^$$' -bench '$(ONLY)' -benchtime 1x -timeout 2h
 
 # Uses the model in OPENAI_BASE_URL. MESSAGES names files of labelled messages to play instead of the scenarios,
-# AT_ONCE of them at a time. SET is tuning or held-out. A run goes on from RESULTS; delete that to start afresh.
+# AT_ONCE of them at a time. SET is tuning or held-out, and DREAM=1 adds a dream to each scenario.
+# A run goes on from RESULTS; delete that to start afresh.
 RESULTS ?= $(BUILD)/$(if $(MESSAGES),listening,learning).jsonl
 AT_ONCE ?= 1
 bench-learning: build
-	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE) $(MESSAGES)
+	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE) $(if $(DREAM),-dream) $(MESSAGES)
 
 # Each archive has the binary, the docs, the files for systemd and Docker, and shell completion.
 dist: build

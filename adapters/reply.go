@@ -32,6 +32,8 @@ type Reply struct {
 	Text string `json:"text"`
 	// Skills names what an answer relied on.
 	Skills []string `json:"skills,omitempty"`
+	// Broken has the ids of the rules that an answer couldn't keep. Its text names them.
+	Broken []string `json:"broken,omitempty"`
 	// Remark is plain text about how an answer came about.
 	Remark string `json:"remark,omitempty"`
 	// Yes and No label the buttons of a question or card.

@@ -7,6 +7,7 @@ import (
 	"azubi/adapters"
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/chat"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/forget"
 	"azubi/bot/internal/lanes"
@@ -51,7 +52,9 @@ func New(config Config) *Bot {
 	b.editor = learn.NewEditor(library, b.questions, b.outbox)
 
 	writer := &reviewing.Writer{DB: db, Library: library, Model: model}
-	trials := &reviewing.Trials{DB: db, Library: library, Model: model, Budget: budget}
+	checker := &checking.Checker{Model: model, Budget: budget, Careful: config.Careful, Log: log}
+	b.checkMaker = &checking.Maker{DB: db, Library: library, Model: model, Careful: config.Careful, Log: log}
+	trials := &reviewing.Trials{DB: db, Library: library, Model: model, Budget: budget, Checker: checker}
 	proposalTrials := &reviewing.ProposalTrials{Trials: trials, Writer: writer}
 	b.cards = &reviewing.Cards{
 		DB: db, Library: library, Questions: b.questions, Outbox: b.outbox, Writer: writer, Review: reviewChannels, Language: b.language,
@@ -69,7 +72,7 @@ func New(config Config) *Bot {
 	b.observer = &learn.Observer{DB: db, Library: library, Model: model, Editor: b.editor, Writer: writer, Tickets: tickets, Log: log}
 	b.commands = &commands.Set{
 		DB: db, Library: library, Editor: b.editor, Cards: b.cards, Scopes: b.scopes, Gate: b.gate, Tickets: tickets, Questions: b.questions, Outbox: b.outbox,
-		DreamJob: config.DreamJob, Stop: b.stop,
+		DreamJob: config.DreamJob, Stop: b.stop, Checks: checking.Describer{Library: library, Judging: config.judging()},
 	}
 
 	serverTools := &agent.ServerTools{DB: db, Library: library, Pool: config.Servers, Rules: map[string]agent.ToolRules{}}
@@ -83,7 +86,7 @@ func New(config Config) *Bot {
 			OfferCommand: b.commands.Offer, CommandOnlyReads: commands.OnlyReads,
 		},
 		Steps: cmp.Or(config.Steps, 12), Time: cmp.Or(config.TurnTime, 10*time.Minute), Review: reviewChannels, Language: b.language, Resume: b.resume,
-		NoBuiltInTools: config.NoBuiltInTools,
+		NoBuiltInTools: config.NoBuiltInTools, Checker: checker, Judging: config.judging(),
 	}
 
 	b.forgetter = &forget.Forgetter{DB: db, Library: library, Agent: b.agent, Editor: b.editor, Cards: b.cards, Questions: b.questions, Outbox: b.outbox}
@@ -92,7 +95,7 @@ func New(config Config) *Bot {
 	b.commands.Register()
 	b.agent.Register()
 	summaries := &learn.Summaries{DB: db, Library: library, Model: model, Languages: config.Languages, Excerpt: budget.Skills / 4, Log: log}
-	for _, part := range []interface{ Register(*jobs.Runner) }{b.gate, tickets, b.listener, b.observer, summaries} {
+	for _, part := range []interface{ Register(*jobs.Runner) }{b.gate, tickets, b.listener, b.observer, summaries, b.checkMaker} {
 		part.Register(config.Jobs)
 	}
 	config.Jobs.Handle(chat.ExpiryJob, b.questions.Expire)

@@ -16,6 +16,7 @@ import (
 
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/chat"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/commands"
 	"azubi/bot/internal/forget"
 	"azubi/bot/internal/lanes"
@@ -56,6 +57,8 @@ type Bot struct {
 	observer  *learn.Observer
 	gate      *reviewing.Gate
 	forgetter *forget.Forgetter
+
+	checkMaker *checking.Maker
 }
 
 // Run serves the platforms until ctx ends, or all that aren't local have failed
@@ -68,6 +71,9 @@ func (b *Bot) Run(ctx context.Context) error {
 
 	if err := b.listener.RetryNow(); err != nil {
 		b.log.Error("the messages that wait for the model keep their times", "error", err)
+	}
+	if err := b.checkMaker.CatchUp(); err != nil {
+		b.log.Error("older rules get their checks only once they are used", "error", err)
 	}
 	group.Go(func() error { return b.carryOn(ctx) })
 	var remote atomic.Int32

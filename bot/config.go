@@ -59,6 +59,8 @@ type Config struct {
 	OnlyByCommand bool
 	// Careful asks before it keeps a lesson, for a model that often misjudges.
 	Careful bool
+	// JudgedChecks says whether the model judges each answer by the rules that code can't check. If it is nil, it does unless Careful is set.
+	JudgedChecks *bool
 	// OnRun, unless it is nil, hears of each run that has ended. It must not block.
 	OnRun func(runs.Run)
 }
@@ -111,4 +113,11 @@ func (c Config) settingsOf(place origin.Place) origin.Settings {
 		DenyTools: slices.Concat(all.DenyTools, own.DenyTools), OutsiderTools: slices.Concat(all.OutsiderTools, own.OutsiderTools),
 		OutsiderKnowledge: all.OutsiderKnowledge || own.OutsiderKnowledge,
 	}
+}
+
+func (c Config) judging() bool {
+	if c.JudgedChecks != nil {
+		return *c.JudgedChecks
+	}
+	return !c.Careful
 }

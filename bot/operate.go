@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reports"
 	"azubi/bot/internal/wording"
@@ -60,7 +61,7 @@ func (b *Bot) Test(ctx context.Context, actor access.Actor, doc skills.Document)
 
 // Report returns the team's report in one of the formats "markdown", "html" and "json".
 func (b *Bot) Report(format string) (string, error) {
-	report, err := storage.Read(b.db, func(tx *storage.Tx) reports.Report { return reports.Build(tx, b.library, access.Within(access.Team)) })
+	report, err := storage.Read(b.db, b.report)
 	switch {
 	case err != nil:
 		return "", err
@@ -73,8 +74,17 @@ func (b *Bot) Report(format string) (string, error) {
 	return report.Markdown(b.language) + "\n", nil
 }
 
+func (b *Bot) report(tx *storage.Tx) reports.Report {
+	return reports.Build(tx, b.commands.Checks, access.Within(access.Team), b.language)
+}
+
+// DescribeCheck puts a rule's check into plain words, in the team's language.
+func (b *Bot) DescribeCheck(tx *storage.Tx, check skills.RuleCheck) string {
+	return b.commands.Checks.Check(tx, b.language, check, checking.InQuotes)
+}
+
 func (b *Bot) postReport(context.Context, string) error {
-	report, err := storage.Read(b.db, func(tx *storage.Tx) reports.Report { return reports.Build(tx, b.library, access.Within(access.Team)) })
+	report, err := storage.Read(b.db, b.report)
 	if err != nil || len(report.Weeks) == 0 {
 		return err
 	}

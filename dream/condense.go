@@ -20,6 +20,8 @@ const (
 	reasonCondense = "Its list of learned rules has grown long. Each of them is kept, in fewer words and where it belongs."
 	// longList is how many learned rules are worth condensing.
 	longList = 8
+	// longestBatch is how many bytes of rules one proposal takes on. Later dreams take the rest.
+	longestBatch = 8000
 )
 
 type condensed struct {
@@ -60,18 +62,19 @@ func condensings(tx *storage.Tx, s *survey) (found []candidate) {
 
 // condensing returns the skill's candidate, if enough of its learnings are new to this pass.
 func (s *survey) condensing(tx *storage.Tx, doc skills.Document, enoughNew int) []candidate {
-	rules := doc.Rules()
+	fresh := slices.DeleteFunc(slices.Clone(doc.Learnings), func(l skills.Learning) bool { return !s.fresh(tx, l.ID) })
+	if len(fresh) < enoughNew || doc.State != skills.Live {
+		return nil
+	}
+	rules := batchAround(fresh[0].Text(), doc.Rules(), min(longestBatch, s.ContextTokens/2))
 	c := candidate{about: doc.Name, touches: []string{doc.Name}, benefit: float64(len(rules)) / 2}
-	for _, learning := range doc.Learnings {
-		if s.fresh(tx, learning.ID) {
+	for _, learning := range fresh {
+		if slices.Contains(rules, learning.Text()) {
 			c.marks = append(c.marks, learning.ID)
 		}
-		if doc.Scope != access.Team {
-			c.source = learning.Source
-		}
 	}
-	if len(c.marks) < enoughNew || doc.State != skills.Live {
-		return nil
+	if doc.Scope != access.Team {
+		c.source = doc.Learnings[len(doc.Learnings)-1].Source
 	}
 	c.draft = func(ctx context.Context) (_ string, edits []skills.Edit, err error) {
 		var list strings.Builder
@@ -79,7 +82,7 @@ func (s *survey) condensing(tx *storage.Tx, doc skills.Document, enoughNew int) 
 			fmt.Fprintf(&list, "%d. %s\n", i+1, rule)
 		}
 		_, err = ask(ctx, s, "condense", condensePrompt, list.String(), map[string][]string{"aspect": skills.Aspects()}, func(answer condensed) (err error) {
-			edits, err = answer.edits(doc)
+			edits, err = answer.edits(doc, rules)
 			return err
 		})
 		// A group of none but old learnings has been offered before.
@@ -90,8 +93,8 @@ func (s *survey) condensing(tx *storage.Tx, doc skills.Document, enoughNew int) 
 	return []candidate{c}
 }
 
-func (c condensed) edits(doc skills.Document) (edits []skills.Edit, err error) {
-	rules, used := doc.Rules(), map[int]bool{}
+func (c condensed) edits(doc skills.Document, rules []string) (edits []skills.Edit, err error) {
+	used := map[int]bool{}
 	for _, group := range c.Groups {
 		edit, size := doc.Edit(skills.Condense), 0
 		edit.Rule, edit.Aspect = group.Rule, group.Aspect
@@ -100,15 +103,11 @@ func (c condensed) edits(doc skills.Document) (edits []skills.Edit, err error) {
 				return nil, fmt.Errorf("there is no rule %d, or it is in two groups", number)
 			}
 			old := rules[number-1]
-			if skills.GistOf(old).Within(skills.GistOf(group.Rule)) == 0 || skills.Invented(old, group.Rule) != nil {
+			if !saysAllOf(group.Rule, old) {
 				return nil, fmt.Errorf("the new rule for %v leaves out what rule %d says", group.Numbers, number)
 			}
 			used[number], size = true, size+len(old)
-			for _, learning := range doc.Learnings {
-				if learning.Text() == old {
-					edit.Learnings = append(edit.Learnings, learning.ID)
-				}
-			}
+			edit.Learnings = append(edit.Learnings, learningsWorded(doc, old)...)
 		}
 		if len(edit.Rule) > size {
 			return nil, fmt.Errorf("the rule for %v is longer than those that it replaces", group.Numbers)
@@ -116,4 +115,30 @@ func (c condensed) edits(doc skills.Document) (edits []skills.Edit, err error) {
 		edits = append(edits, edit)
 	}
 	return edits, nil
+}
+
+// batchAround returns the rules that are most like one of them and fit into size bytes, in their order.
+func batchAround(first string, rules []string, size int) []string {
+	ranked := slices.Concat([]string{first}, slices.DeleteFunc(slices.Clone(rules), func(rule string) bool { return rule == first }))
+	skills.SortByLikeness(ranked[1:], skills.GistOf(first), func(rule string) string { return rule })
+	taken := map[string]bool{}
+	for _, rule := range ranked {
+		size -= len(rule)
+		taken[rule] = size >= 0 || rule == first
+	}
+	return slices.DeleteFunc(rules, func(rule string) bool { return !taken[rule] })
+}
+
+// saysAllOf reports whether a new wording has some of the old one's words, and all of its figures and addresses.
+func saysAllOf(wording, old string) bool {
+	return skills.GistOf(old).Within(skills.GistOf(wording)) > 0 && skills.Invented(old, wording) == nil
+}
+
+func learningsWorded(doc skills.Document, text string) (ids []string) {
+	for _, learning := range doc.Learnings {
+		if learning.Text() == text {
+			ids = append(ids, learning.ID)
+		}
+	}
+	return ids
 }

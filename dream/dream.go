@@ -83,6 +83,7 @@ func passes() []pass {
 		{kind: review.Parent, find: parents, onTexts: true},
 		{kind: review.FillOut, find: reading(fillOuts)},
 		{kind: review.Condense, find: reading(condensings)},
+		{kind: review.Reword, find: reading(rewordings)},
 		{kind: review.Improve, find: reading(improvements)},
 		{kind: review.Rehome, find: reading(rehomings)},
 		{kind: review.Gap, find: reading(gaps)},

@@ -15,7 +15,7 @@ import (
 // Test is how a check tells a good reply from a bad one.
 type Test string
 
-// The tests, with what they take a check's Value for.
+// The tests that a [Check] can bring along, with what they take its Value for. A [Clause] can have further ones.
 const (
 	// Contains and Lacks look for the Value, in any case.
 	Contains Test = "contains"
@@ -42,9 +42,14 @@ type Check struct {
 	Author access.UserID `json:"author"`
 	// Asker is who made the request, if that is known.
 	Asker access.UserID `json:"asker,omitempty"`
+	// Corrected is the run whose reply drew the learning, and Mended the one that answered the correction. Both may be zero.
+	Corrected uint64 `json:"corrected,omitempty"`
+	Mended    uint64 `json:"mended,omitempty"`
 }
 
 // Verify applies a mechanical test. Decided is false for one that has to be judged.
+//
+// Deprecated: It knows only the four tests above, and reads a reply as plain text. Azubi goes by a [RuleCheck].
 func (c Check) Verify(reply string) (passed, decided bool) {
 	switch c.Test {
 	case Contains, Lacks:
@@ -71,7 +76,7 @@ func (c Check) store(tx *storage.Tx, id ID) {
 	checks.Put(tx, storage.Key(id.key(), cmp.Or(c.Learning, hash([]byte(c.Request)))), c)
 }
 
-// Checks returns a skill's checks. Each of its learnings has one; where the
+// Checks returns a skill's checks. Each of its learnings has one, with its rule's first clause; where the
 // audience may not see the request, or there was none, a typical one stands in.
 func (l *Library) Checks(tx *storage.Tx, audience access.Audience, doc Document) (all []Check) {
 	for _, learning := range doc.Learnings {
@@ -81,7 +86,10 @@ func (l *Library) Checks(tx *storage.Tx, audience access.Audience, doc Document)
 			typical := slices.Concat(l.Requests(tx, audience, doc.ID), summary.Requests, []string{doc.Description})
 			check = Check{Learning: learning.ID, Request: typical[0], Test: Judged, Scope: doc.Scope}
 		}
-		check.Demand = learning.Rule
+		check.Demand, check.Test, check.Value = learning.Rule, Judged, ""
+		if clauses := ruleOf(tx, doc.Header, learning).Check.Clauses; len(clauses) > 0 {
+			check.Test, check.Value = clauses[0].Test, clauses[0].Value
+		}
 		all = append(all, check)
 	}
 	for _, check := range checks.Scan(tx, storage.Key(doc.ID.key())) {

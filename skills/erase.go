@@ -103,6 +103,7 @@ func destroy(tx *storage.Tx, header Header) {
 	if header.Name != "" {
 		names.Delete(tx, header.nameKey())
 	}
+	destroyRules(tx, header)
 	revisions.Clear(tx, storage.Key(key))
 	checks.Clear(tx, storage.Key(key))
 	passes.Clear(tx, storage.Key(key))

@@ -1,6 +1,7 @@
 package skills
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"regexp"
@@ -21,6 +22,15 @@ func (g Gist) Within(other Gist) float64 { return g.shared(other) / float64(max(
 // Like is how alike two gists are, from 0 to 1.
 func (g Gist) Like(other Gist) float64 {
 	return g.shared(other) / math.Sqrt(float64(max(1, len(g.stems)*len(other.stems))))
+}
+
+// SortByLikeness puts the items whose texts are most like a gist first. Equals keep their order.
+func SortByLikeness[T any](items []T, gist Gist, text func(T) string) {
+	alike := map[string]float64{}
+	for _, item := range items {
+		alike[text(item)] = gist.Like(GistOf(text(item)))
+	}
+	slices.SortStableFunc(items, func(a, b T) int { return cmp.Compare(alike[text(b)], alike[text(a)]) })
 }
 
 func (g Gist) shared(other Gist) (count float64) {

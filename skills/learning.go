@@ -71,20 +71,21 @@ func trackLearnings(tx *storage.Tx, before, after Document) {
 	for _, learning := range after.Learnings {
 		holders.Put(tx, storage.Key(learning.ID, after.ID.key()), after.ID)
 	}
+	trackRules(tx, before, after)
 	if size := after.ruleBytes(); size > before.ruleBytes() && size > manyRules {
 		jobs.Enqueue(tx, CondenseJob, after.ID.String())
 	}
 }
 
 // Rules returns the learned rules as they stand in the text, each once.
-func (d Document) Rules() []string {
-	var rules []string
+func (d Document) Rules() (texts []string) {
+	seen := map[string]bool{}
 	for _, learning := range d.Learnings {
-		if !slices.Contains(rules, learning.Text()) {
-			rules = append(rules, learning.Text())
+		if !seen[learning.Text()] {
+			seen[learning.Text()], texts = true, append(texts, learning.Text())
 		}
 	}
-	return rules
+	return texts
 }
 
 func (d Document) ruleBytes() int { return len(strings.Join(d.Rules(), "")) }

@@ -52,6 +52,8 @@ const (
 	Observe Action = "observe"
 	// Teach adds or removes a learning, a note or an example request.
 	Teach Action = "teach"
+	// Tend turns a rule's check off or on.
+	Tend Action = "tend"
 	// Draft writes a skill that only its owner can use.
 	Draft Action = "draft"
 	// Maintain rewrites, archives, restores, pins or hands over a live skill.
@@ -88,6 +90,7 @@ func Permit(actor Actor, action Action, target Target) error {
 		return denial("that can't be done from here")
 	}
 	owns := actor.ID == target.Owner
+	owningMember := actor.Role == Member && owns
 	switch action {
 	case Propose:
 		return nil
@@ -97,8 +100,9 @@ func Permit(actor Actor, action Action, target Target) error {
 		return denyUnless(actor.Role != Guest, "only members can teach me")
 	case Teach:
 		return denyUnless(actor.Role >= Member, "only members can teach me")
+	case Tend:
+		return denyUnless(actor.Role >= Reviewer || owningMember, "that needs the rule's author or a reviewer")
 	case Draft:
-		owningMember := actor.Role == Member && owns
 		return denyUnless(actor.Role >= Reviewer || owningMember, "only a member can write a draft, and only their own")
 	case Maintain, Restructure:
 		ownersRight := action == Maintain && owns

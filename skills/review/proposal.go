@@ -38,6 +38,8 @@ const (
 	FillOut     Kind = "fill-out"
 	Improve     Kind = "improve"
 	Condense    Kind = "condense"
+	// Reword words a rule anew that keeps being broken.
+	Reword Kind = "reword"
 	// Rehome moves a house rule into the skill that it is about.
 	Rehome Kind = "rehome"
 	Gap    Kind = "gap"

@@ -22,6 +22,8 @@ const (
 	HeldBack Outcome = "held-back"
 	// Repeated calls were made before in their run, and didn't run again.
 	Repeated Outcome = "repeated"
+	// SentBack calls broke a rule, and the model was asked for better arguments.
+	SentBack Outcome = "sent-back"
 )
 
 // The further outcomes of a run.

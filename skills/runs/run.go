@@ -42,6 +42,8 @@ type Run struct {
 	Notes []Use      `json:"notes,omitempty"`
 	Calls []ToolCall `json:"calls,omitempty"`
 	Reply string     `json:"reply,omitempty"`
+	// Rules has, by learning, each rule that the run didn't simply keep.
+	Rules map[string]skills.Keeping `json:"rules,omitempty"`
 	// Outcome is read through [Run.Ended]. Failure says in words why the model gave no answer.
 	Outcome Outcome `json:"outcome,omitempty"`
 	Failure string  `json:"failure,omitempty"`

@@ -25,7 +25,8 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 		return fmt.Errorf("the arguments don't fit: %w", err)
 	}
 	for _, earlier := range slices.Backward(p.run.Calls) {
-		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && earlier.Ended() != runs.Unavailable {
+		mayComeAgain := earlier.Ended() == runs.Unavailable || earlier.Ended() == runs.SentBack
+		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && !mayComeAgain {
 			return errRepeated
 		}
 		if earlier.Effects && !call.tool.Effects {
@@ -42,6 +43,9 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 	for _, use := range p.run.Skills {
 		skill, _ := a.Library.Header(tx, p.from.Actor.Audience, use.ID)
 		call.light = call.light.Stricter(skill.Risk)
+	}
+	if err := p.sendBack(call); err != nil {
+		return err
 	}
 	if caller, _ := p.caller(); caller.Approval.Light.Stricter(call.light) != caller.Approval.Light.Stricter(skills.Green) {
 		if len(call.Arguments) > longestApproved {

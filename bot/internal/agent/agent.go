@@ -12,6 +12,7 @@ import (
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/chat"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
@@ -35,6 +36,9 @@ type Agent struct {
 	Questions *chat.Questions
 	Outbox    *chat.Outbox
 	Budget    prompt.Budget
+	Checker   *checking.Checker
+	// Judging has the model judge the rules that code can't check.
+	Judging bool
 	// Steps and Time limit how often and for how long the model may call tools in one turn.
 	Steps int
 	Time  time.Duration
@@ -70,6 +74,9 @@ type progress struct {
 	remarks      []string
 	found        Found
 	stream       *chat.Stream
+	// read has the skills that the turn has read, and applied the rules that it has been checked against, by learning.
+	read    []skills.Document
+	applied map[string]skills.Rule
 	// stored waits for the turn's start. Only the first call of the model doesn't.
 	stored func() error
 }
@@ -92,6 +99,9 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 		message, failure := a.ask(ctx, p)
 		if err := p.stored(); err != nil {
 			return err
+		}
+		if failure == nil && len(message.Calls) == 0 {
+			message, failure = a.checkAnswer(ctx, p, message), ctx.Err()
 		}
 		if failure != nil && ctx.Err() != nil {
 			if failure = context.Cause(ctx); !errors.Is(failure, ErrStopped) {
@@ -164,36 +174,49 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 	if p.awaitsApproval() {
 		return llm.Message{}, errAwaiting
 	}
-	messages, err := storage.Read(a.DB, p.conversation.Prompt)
-	if err = cmp.Or(err, a.Servers.Refresh(ctx)); err != nil {
+	request, err := a.request(ctx, p)
+	if err != nil {
 		return llm.Message{}, err
 	}
 	p.stream.Show(ctx, "")
-	mustAnswer := a.mustAnswer(p)
-	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
-	if !a.NoBuiltInTools && !p.conversation.Plain {
-		offered = append(a.Tools.describe(!all), offered...)
-	}
-	response, err := a.Model.Chat(ctx, llm.Request{
-		Account:   p.from.Account("turn"),
-		Messages:  messages,
-		Tools:     offered,
-		NoCalls:   mustAnswer,
-		MaxTokens: a.Budget.ReplyTokens,
-		OnText: func(text string) {
-			if p.stored() == nil {
-				p.stream.Show(ctx, prompt.Partial(text))
-			}
-		},
-	})
-	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out}), p.run.Cost+runs.Money(response.Cost)
-	if err == nil && mustAnswer && len(response.Message.Calls) > 0 {
+	response, err := a.chat(ctx, p, request)
+	if err == nil && request.NoCalls && len(response.Message.Calls) > 0 {
 		err = llm.Failure{Cause: wording.GoingInCircles}
 	}
 	if err == nil && len(response.Message.Calls) == 0 && prompt.IsWrittenCall(response.Message.Text) && !p.conversation.Plain {
 		err = errWrittenCall
 	}
 	return response.Message, err
+}
+
+// request is the conversation as it stands, with the tools that are on offer.
+func (a *Agent) request(ctx context.Context, p *progress) (llm.Request, error) {
+	messages, err := storage.Read(a.DB, p.conversation.Prompt)
+	if err = cmp.Or(err, a.Servers.Refresh(ctx)); err != nil {
+		return llm.Request{}, err
+	}
+	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
+	if !a.NoBuiltInTools && !p.conversation.Plain {
+		offered = append(a.Tools.describe(!all), offered...)
+	}
+	return llm.Request{
+		Account:   p.from.Account("turn"),
+		Messages:  messages,
+		Tools:     offered,
+		NoCalls:   a.mustAnswer(p),
+		MaxTokens: a.Budget.ReplyTokens,
+		OnText: func(text string) {
+			if p.stored() == nil {
+				p.stream.Show(ctx, prompt.Partial(text))
+			}
+		},
+	}, nil
+}
+
+func (a *Agent) chat(ctx context.Context, p *progress, request llm.Request) (llm.Response, error) {
+	response, err := a.Model.Chat(ctx, request)
+	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out}), p.run.Cost+runs.Money(response.Cost)
+	return response, err
 }
 
 // mustAnswer reports whether a turn has used up what it may spend on tools.

@@ -66,7 +66,7 @@ func (a *Agent) askApproval(tx *storage.Tx, p *progress, call *serverCall) {
 	question := chat.Question{
 		Kind: approvalQuestion, Action: chat.Action(pending), Expires: tx.Now().Add(approvalLifetime),
 		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID}, For: from.Actor.ID,
-		Text: wording.Paragraphs(from.Say(wording.AskYellow, wording.Code(call.Tool)), arguments(call.Call)),
+		Text: wording.Paragraphs(from.Say(wording.AskYellow, wording.Code(call.Tool)), arguments(call.Call), nameRules(from.Language, wording.CallBreaksRules, call.verdict.Broken())),
 	}
 	switch {
 	case call.light != skills.Red:

@@ -105,8 +105,14 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	}
 	p.run.Scope, p.run.Author, p.run.Source, p.run.Conversation, p.run.Follows = actor.Scope, actor.ID, p.from.Source(), c.ID, c.LastRun
 	runs.Start(tx, &p.run)
+	for _, shown := range p.found.presented {
+		p.read = append(p.read, shown.doc)
+	}
 	recent := recentText(slices.Concat(c.Entries, added[:len(added)-1]))
 	wanted := append(a.recall(tx, p, recent), a.retire(tx, p)...)
+	if added[len(added)-1].Message.Role == llm.User { // and not an approved call, which has to come last
+		added = append(added, a.rulesEntry(tx, p, wanted, recent)...)
+	}
 	// The turn needs room for its skills and notes, and as much again for tool results.
 	room := a.Budget.Prompt - 2*a.Budget.Skills - a.Budget.Notes
 	for _, entry := range added {
@@ -134,7 +140,7 @@ func (a *Agent) index(tx *storage.Tx, audience access.Audience) string {
 }
 
 // shrink makes room after the model has refused a prompt as too long, and
-// reports whether it found any. Skills with their rules, and notes, enter again.
+// reports whether it found any. Skills and notes enter again.
 func (a *Agent) shrink(tx *storage.Tx, p *progress) bool {
 	c := p.conversation
 	if own := slices.IndexFunc(c.Entries, func(entry conversation.Entry) bool { return entry.Run == p.run.ID }); own > 0 {
@@ -174,8 +180,7 @@ func (*Agent) shorten(tx *storage.Tx, p *progress, size int) (relied []skills.ID
 		}
 		c.Drop(n)
 	}
-	last, _ := runs.Get(tx, p.from.Actor.Audience, c.LastRun)
-	for _, use := range last.Relied() {
+	for _, use := range p.lastRelied(tx) {
 		relied = append(relied, use.ID)
 	}
 	return relied

@@ -11,6 +11,7 @@ import (
 
 	"azubi/adapters/llm"
 	"azubi/adapters/mcp"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
@@ -41,6 +42,8 @@ func outcomeOf(err error) runs.Outcome {
 		return runs.Succeeded
 	case errors.Is(err, errRepeated):
 		return runs.Repeated
+	case errors.As(err, new(sentBack)):
+		return runs.SentBack
 	case errors.Is(err, errAwaiting):
 		return runs.Awaiting
 	case errors.Is(err, errHeldBack):
@@ -151,14 +154,19 @@ func (p *progress) choose(names []string) {
 // A serverCall is a call on its way to a result.
 type serverCall struct {
 	llm.Call
-	tool  ServerTool
-	light skills.Risk
-	ran   bool
-	text  string
-	err   error
+	tool    ServerTool
+	light   skills.Risk
+	verdict checking.Verdict
+	ran     bool
+	text    string
+	err     error
 }
 
 func (a *Agent) callServers(ctx context.Context, p *progress, batch []*serverCall) error {
+	a.checkCall(ctx, p, batch[0]) // a call with effects is alone in its batch
+	if cause := context.Cause(ctx); cause != nil && !errors.Is(cause, ErrStopped) {
+		return cause
+	}
 	var names []string
 	err := a.update(p, func(tx *storage.Tx) {
 		for i, call := range batch {

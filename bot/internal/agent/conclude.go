@@ -33,7 +33,10 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		failure = llm.Failure{Cause: llm.Malformed}
 	}
 	if p.run.Outcome = outcomeOfTurn(failure); failure == nil {
-		p.markRelied(tx, named)
+		relied := p.relied(tx, named)
+		for i, use := range p.run.Skills {
+			p.run.Skills[i].Relied = slices.Contains(relied, use.ID)
+		}
 		p.append(tx, conversation.Entry{Message: message})
 	} else {
 		cause := cmp.Or(llm.CauseOf(failure), llm.Cause(failure.Error()))
@@ -60,8 +63,11 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 	runs.Tally(tx, a.Library.Local(tx.Now()), p.run)
 	p.conversation.LastRun = p.run.ID
 	p.conversation.Append(tx)
-	a.Outbox.Add(tx, p.post(),
-		adapters.Reply{Kind: adapters.Answer, Event: p.from.Event, Text: answer, Skills: runs.Names(p.run.Relied()), Remark: strings.Join(p.remarks, " · ")})
+	broken, admission := a.count(tx, p)
+	a.Outbox.Add(tx, p.post(), adapters.Reply{
+		Kind: adapters.Answer, Event: p.from.Event, Text: wording.Paragraphs(answer, admission),
+		Skills: runs.Names(p.run.Relied()), Broken: broken, Remark: strings.Join(p.remarks, " · "),
+	})
 }
 
 func outcomeOfTurn(failure error) runs.Outcome {
@@ -78,34 +84,34 @@ func outcomeOfTurn(failure error) runs.Outcome {
 	return runs.Unavailable
 }
 
-// markRelied goes by the model's word. If it gave none, that takes the skills
+// relied goes by the model's word. If it gave none, that takes the skills
 // that it fetched, or else the best match, or else those of the answer before.
-func (p *progress) markRelied(tx *storage.Tx, named []string) {
-	mark := func(relied func(runs.Use) bool) bool {
-		for i, use := range p.run.Skills {
-			p.run.Skills[i].Relied = relied(use) && use.Name != skills.HouseRules // those hold anyway, and would crowd every footer
+func (p *progress) relied(tx *storage.Tx, named []string) []skills.ID {
+	those := func(relied func(runs.Use) bool) (ids []skills.ID) {
+		for _, use := range p.run.Skills {
+			if relied(use) && use.Name != skills.HouseRules { // those hold anyway, and would crowd every footer
+				ids = append(ids, use.ID)
+			}
 		}
-		return len(p.run.Relied()) > 0
+		return ids
 	}
 	if named != nil {
-		mark(func(use runs.Use) bool {
+		return those(func(use runs.Use) bool {
 			full := strings.ReplaceAll(use.Name, " ", "-")
 			return slices.ContainsFunc(named, func(name string) bool {
 				return strings.EqualFold(name, full) || strings.EqualFold(name, path.Base(full))
 			})
 		})
-		return
 	}
-	if mark(func(use runs.Use) bool { return use.Fetched }) {
-		return
+	if fetched := those(func(use runs.Use) bool { return use.Fetched }); len(fetched) > 0 {
+		return fetched
 	}
-	if best := slices.IndexFunc(p.run.Skills, func(use runs.Use) bool { return use.Matched }); best >= 0 {
-		p.run.Skills[best].Relied = true
-		return
+	if matched := those(func(use runs.Use) bool { return use.Matched }); len(matched) > 0 {
+		return matched[:1]
 	}
-	last, _ := runs.Get(tx, p.from.Actor.Audience, p.conversation.LastRun)
-	mark(func(use runs.Use) bool {
-		return slices.ContainsFunc(last.Relied(), func(earlier runs.Use) bool { return earlier.ID == use.ID })
+	last := p.lastRelied(tx)
+	return those(func(use runs.Use) bool {
+		return slices.ContainsFunc(last, func(earlier runs.Use) bool { return earlier.ID == use.ID })
 	})
 }
 

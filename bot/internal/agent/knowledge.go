@@ -12,23 +12,26 @@ import (
 	"azubi/storage"
 )
 
-// retire removes skill texts that no longer hold, and returns the skills that
-// have to enter again. A text that has only gained rules stays, so that the
-// prompt keeps growing at its end.
+// retire removes skill texts and rules that no longer hold, and returns the skills that have to
+// enter again. A skill that has only gained rules stays, so that the prompt keeps growing at its end.
 func (a *Agent) retire(tx *storage.Tx, p *progress) (changed []skills.ID) {
-	audience := p.from.Actor.Audience
+	audience, stillHolds := p.from.Actor.Audience, map[conversation.Loaded]bool{}
+	outdated := func(loaded conversation.Loaded) bool {
+		now, visible := a.Library.Header(tx, audience, loaded.ID)
+		if loaded.ID == 0 || visible && now.Revision == loaded.Revision {
+			return false
+		}
+		if _, known := stillHolds[loaded]; !known {
+			step, err := a.Library.Compare(tx, audience, now, loaded.Revision, 0)
+			stillHolds[loaded] = err == nil && step.OnlyAddsRules()
+		}
+		return !stillHolds[loaded]
+	}
 	for i, entry := range p.conversation.Entries {
-		if entry.Skill.ID == 0 {
-			continue
-		}
-		now, visible := a.Library.Header(tx, audience, entry.Skill.ID)
-		if visible && now.Revision == entry.Skill.Revision {
-			continue
-		}
-		if visible {
+		if now, visible := a.Library.Header(tx, audience, entry.Skill.ID); visible && now.Revision != entry.Skill.Revision {
 			changed = append(changed, cmp.Or(now.MergedInto, now.ID))
 		}
-		if step, err := a.Library.Compare(tx, audience, now, entry.Skill.Revision, 0); err != nil || !step.OnlyAddsRules() {
+		if outdated(entry.Skill) || slices.ContainsFunc(entry.Rules, outdated) {
 			p.conversation.Blank(tx, i, prompt.Outdated)
 		}
 	}

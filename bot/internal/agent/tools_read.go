@@ -40,7 +40,7 @@ func (bt *BuiltInTools) get(turn toolContext, args getArgs) (toolResult, error) 
 		return result, nil
 	}
 	result.Loaded = conversation.Loaded{ID: doc.ID, Revision: doc.Revision}
-	result.Text, result.Loaded.Whole = prompt.Skill(doc, cmp.Or(args.About, turn.Run.Request), bt.Budget.Skills)
+	result.Text, result.Loaded.Whole = prompt.SkillWithRules(doc, bt.Library.Rules(turn.Tx, doc), cmp.Or(args.About, turn.Run.Request), bt.Budget.Skills)
 	return result, nil
 }
 

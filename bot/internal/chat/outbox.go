@@ -111,7 +111,7 @@ func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string
 	for i, text := range parts {
 		part := reply
 		if part.Text = text; i < len(parts)-1 {
-			part.Skills, part.Remark = nil, ""
+			part.Skills, part.Broken, part.Remark = nil, nil, ""
 		}
 		id, edits = o.add(tx, outgoing{Post: post, Reply: part, Edits: edits}), ""
 	}

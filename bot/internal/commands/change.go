@@ -28,6 +28,9 @@ func (c call) learn() (string, error) {
 		lesson.Check.Request, lesson.Check.Asker = last.Request, last.First(c.tx).Author
 	}
 	text, err := c.Editor.Learn(c.tx, c.from, lesson)
+	if errors.Is(err, skills.ErrUnchanged) {
+		c.Editor.Strengthen(c.tx, c.from, last, doc.ID, rule, skills.Check{})
+	}
 	if err == nil && last.ID != 0 {
 		if c.from.Actor.Role >= access.Member {
 			runs.Vindicate(c.tx, c.Library, last, doc.ID)

@@ -10,6 +10,7 @@ import (
 
 	"azubi/adapters"
 	"azubi/bot/internal/chat"
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
@@ -34,6 +35,7 @@ type Set struct {
 	Tickets   *reviewing.Tickets
 	Questions *chat.Questions
 	Outbox    *chat.Outbox
+	Checks    checking.Describer
 	// DreamJob is the kind of job that !dream queues, with the key "now".
 	DreamJob string
 	// Stop cancels the turns in a place, and reports whether there were any.
@@ -76,6 +78,8 @@ func groups() []group {
 		{"learn", "NAME: RULE", wording.HelpLearn, call.learn, changes},
 		{"undo", "[PROPOSAL]", wording.HelpUndo, call.undo, changes},
 		{"unlearn", "ID", wording.HelpUnlearn, call.unlearn, changes},
+		{"rules", "[NAME or WORDS]", wording.HelpRules, call.rules, discloses},
+		{"check", "ID off|on", wording.HelpCheck, call.check, changes},
 		{"why", "[RUN]", wording.HelpWhy, call.why, discloses},
 		{"feedback", "TEXT", wording.HelpFeedback, call.feedback, changes},
 		{"tickets", "[ID]", wording.HelpTickets, call.tickets, discloses},

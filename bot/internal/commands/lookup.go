@@ -59,7 +59,7 @@ func (c call) skill() (string, error) {
 	if !omitted {
 		return wording.Paragraphs(title, block), nil
 	}
-	return wording.Paragraphs(title, block, c.rules(doc)), nil
+	return wording.Paragraphs(title, block, c.taught(doc)), nil
 }
 
 func (c call) marks(skill skills.Header) (text string) {
@@ -143,7 +143,7 @@ func (c call) why() (string, error) {
 	var parts []string
 	for _, use := range run.Relied() {
 		if revision, err := c.Library.Revision(c.tx, audience, use.ID, use.Revision); err == nil {
-			parts = append(parts, c.from.Say(wording.WhySkill, wording.Code(use.Name), use.Revision), c.rules(revision.Document))
+			parts = append(parts, c.from.Say(wording.WhySkill, wording.Code(use.Name), use.Revision), c.ruleList(c.Library.Rules(c.tx, revision.Document), run))
 		}
 	}
 	if len(parts) == 0 {
@@ -151,7 +151,7 @@ func (c call) why() (string, error) {
 	}
 	for _, use := range run.Skills {
 		if revision, err := c.Library.Revision(c.tx, audience, use.ID, use.Revision); err == nil && use.Name == skills.HouseRules {
-			parts = append(parts, c.from.Say(wording.WhyHouseRules, use.Revision), c.rules(revision.Document))
+			parts = append(parts, c.from.Say(wording.WhyHouseRules, use.Revision), c.ruleList(c.Library.Rules(c.tx, revision.Document), run))
 		}
 	}
 	var known []string
@@ -176,10 +176,11 @@ func (c call) why() (string, error) {
 	return wording.Paragraphs(append(parts, c.from.Say(wording.WhyRun, run.ID, run.Tokens.In+run.Tokens.Out))...), nil
 }
 
-func (c call) rules(doc skills.Document) string {
+// taught lists a skill's rules without their checks, which outsiders aren't shown.
+func (c call) taught(doc skills.Document) string {
 	var lines []string
 	for _, learning := range doc.Learnings {
-		lines = append(lines, c.from.Say(wording.WhyRule, wording.Code(learning.Rule), c.name(learning.Author), c.date(learning.At), learning.ID))
+		lines = append(lines, c.learningLine(learning))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -86,7 +86,7 @@ func (c call) policies() (string, error) {
 }
 
 func (c call) report() (string, error) {
-	return reports.Build(c.tx, c.Library, c.from.Actor.Audience).Markdown(c.from.Language), nil
+	return reports.Build(c.tx, c.Checks, c.from.Actor.Audience, c.from.Language).Markdown(c.from.Language), nil
 }
 
 func (c call) approve() (string, error) { return c.decide(true) }

@@ -70,6 +70,8 @@ type Entry struct {
 	// Skill or Note is set if the entry holds one.
 	Skill Loaded `json:"skill,omitzero"`
 	Note  Loaded `json:"note,omitzero"`
+	// Rules has the skills whose learned rules the entry lists.
+	Rules []Loaded `json:"rules,omitempty"`
 	// Approval is set if the entry's call has one.
 	Approval Approval `json:"approval,omitzero"`
 }
@@ -171,7 +173,7 @@ func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 // its place, so it gets the stand-in for its text.
 func (c *Conversation) Blank(tx *storage.Tx, index int, standIn string) {
 	entry := &c.Entries[index]
-	entry.Skill, entry.Note, entry.Message.Text = Loaded{}, Loaded{}, ""
+	entry.Skill, entry.Note, entry.Rules, entry.Message.Text = Loaded{}, Loaded{}, nil, ""
 	if entry.Message.Role == llm.ToolResult {
 		entry.Message.Text = standIn
 	}

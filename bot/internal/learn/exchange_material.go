@@ -19,7 +19,7 @@ const (
 	// listenBudget is the most bytes of a listen request beside the message and the reply.
 	listenBudget = 6000
 	// envelope is a generous size for the request's schema, its other fields and the material's headings.
-	envelope = 1580
+	envelope = 1680
 	// longestReply is in characters. A longer one loses its middle, since people point at how it begins and ends.
 	longestReply = 4000
 
@@ -51,7 +51,7 @@ func (l *Listener) material(tx *storage.Tx, x *exchange) string {
 		before = request
 	}
 	if x.corrected.Reply != "" {
-		before += "\nThe assistant's reply:\n" + withoutMiddle(x.corrected.Reply, longestReply)
+		before += "\nThe assistant's reply:\n" + wording.WithoutMiddle(x.corrected.Reply, longestReply)
 	}
 	if x.afterOutage {
 		before += "\n(An outage has spoiled the last reply.)"
@@ -76,14 +76,6 @@ func (l *Listener) localTime(x exchange) time.Time {
 		return x.run.Started.In(zone)
 	}
 	return l.Library.Local(x.run.Started)
-}
-
-func withoutMiddle(text string, longest int) string {
-	runes := []rune(text)
-	if len(runes) <= longest {
-		return text
-	}
-	return string(runes[:longest/2]) + "\n[…]\n" + string(runes[len(runes)-longest/2:])
 }
 
 // showQuestion shows all of an open question's lessons or none, since an answer is for all of them.
@@ -212,10 +204,6 @@ func linesOf(skill skills.Document) (lines []statement) {
 }
 
 func mostAlike(gist skills.Gist, all []statement) []statement {
-	alike := map[string]float64{}
-	for _, known := range all {
-		alike[known.text] = gist.Like(skills.GistOf(known.text))
-	}
-	slices.SortStableFunc(all, func(a, b statement) int { return cmp.Compare(alike[b.text], alike[a.text]) })
+	skills.SortByLikeness(all, gist, func(known statement) string { return known.text })
 	return all
 }

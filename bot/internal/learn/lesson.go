@@ -3,24 +3,14 @@ package learn
 import (
 	"context"
 	_ "embed"
-	"slices"
-	"strings"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/prompt"
 	"azubi/skills"
 )
 
 //go:embed listen.md
 var listenPrompt string
-
-// listenStart begins every listen request: the instructions, and then the examples, as messages and their answers.
-var listenStart = func() (start []llm.Message) {
-	for i, text := range strings.Split(listenPrompt, "\n---\n") {
-		start = append(start, llm.Message{Role: []llm.Role{llm.Assistant, llm.User}[i%2], Text: strings.TrimSpace(text)})
-	}
-	start[0].Role = llm.System
-	return start
-}()
 
 // A reading is what the model makes of one message.
 type reading struct {
@@ -42,9 +32,10 @@ type lesson struct {
 	Skill   string  `json:"skill"`
 	Subject string  `json:"subject"`
 
-	Relation relation     `json:"relation,omitempty"`
-	Number   int          `json:"number,omitempty"`
-	Topic    skills.Topic `json:"topic,omitempty"`
+	Relation relation      `json:"relation,omitempty"`
+	Number   int           `json:"number,omitempty"`
+	Topic    skills.Topic  `json:"topic,omitempty"`
+	Aspect   skills.Aspect `json:"aspect,omitempty"`
 }
 
 func (l lesson) repeats(other lesson) bool {
@@ -90,13 +81,14 @@ const (
 
 const noTopic skills.Topic = "none"
 
-// listenChoices are the same in every request, like [listenStart], so that providers can cache both.
+// listenChoices are the same in every request, like the instructions, so that providers can cache both.
 var listenChoices = map[string][]string{
 	"for":      {"now", "later", "none"},
 	"kind":     names(rule, fact, taste, procedure, problem),
 	"lasting":  names(forGood, unsure, passing),
 	"relation": names(unrelated, same, contradicts),
 	"topic":    names(noTopic, skills.Style, skills.Preference, skills.Decision, skills.OpenPoint),
+	"aspect":   skills.Aspects(),
 	"answer":   names(noAnswer, agrees, declines, amends),
 }
 
@@ -112,8 +104,7 @@ const listenTokens = 1500
 
 // read makes the listen call.
 func read(ctx context.Context, model *llm.Client, account llm.Account, material string, cheap bool) (reading, error) {
-	request := llm.Ask(account, listenTokens, "", material)
-	request.Messages = slices.Concat(listenStart, request.Messages[1:])
-	request.Choices, request.Cheap, request.Explained = listenChoices, cheap, true
+	request := prompt.Primed(account, listenTokens, listenPrompt, material)
+	request.Choices, request.Cheap = listenChoices, cheap
 	return llm.Structured[reading](ctx, model, request, nil)
 }

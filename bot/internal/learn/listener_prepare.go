@@ -3,7 +3,6 @@ package learn
 import (
 	"cmp"
 	"context"
-	_ "embed"
 	"strings"
 
 	"azubi/adapters/llm"
@@ -13,9 +12,6 @@ import (
 	"azubi/skills/review"
 )
 
-//go:embed check.md
-var checkPrompt string
-
 const problemPrompt = `A colleague has complained to a team's chat assistant. Give the "type" of the problem. ` + prompt.TicketTypes
 
 // A prepared lesson has what further calls have added to it. Each has a stand-in, so that no failure loses the lesson.
@@ -24,15 +20,8 @@ type prepared struct {
 	// preface comes before the question about it.
 	preface string
 
-	sorted  sortedRule
 	draft   skills.Edit
 	problem review.Problem
-}
-
-type sortedRule struct {
-	Aspect skills.Aspect `json:"aspect"`
-	Test   skills.Test   `json:"test"`
-	Value  string        `json:"value,omitempty"`
 }
 
 func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepared {
@@ -42,22 +31,12 @@ func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepar
 	p := prepared{lesson: heard}
 	switch {
 	case heard.Lasting == passing:
-	case heard.Kind == rule:
-		p.sorted = l.sortRule(ctx, x, heard.Text)
 	case heard.Kind == procedure && x.from.Actor.Role >= access.Member:
 		p.draft = l.draft(ctx, x, heard)
 	case heard.Kind == problem:
 		p.problem = l.sortProblem(ctx, x, heard.Text)
 	}
 	return p
-}
-
-func (l *Listener) sortRule(ctx context.Context, x exchange, text string) sortedRule {
-	request := llm.Ask(x.account("check"), 100, checkPrompt, "The rule:\n"+text)
-	request.Cheap, request.Once = true, true
-	request.Choices = map[string][]string{"aspect": skills.Aspects(), "test": names(skills.Contains, skills.Lacks, skills.Pattern, skills.Length, skills.Judged)}
-	sorted, _ := llm.Structured[sortedRule](ctx, l.Model, request, nil)
-	return sorted
 }
 
 // draft reads only the sender's own words, unless the procedure is in what they have quoted. That gets a question.

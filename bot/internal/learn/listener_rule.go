@@ -38,7 +38,7 @@ func (l *Listener) planRule(tx *storage.Tx, x exchange, heard prepared, out *out
 
 func (l *Listener) planLearning(tx *storage.Tx, x exchange, heard prepared, home skills.Header, replaced string, out *outcome) ([]plan, error) {
 	wanted := Rule{
-		Skill: home.ID, Text: heard.Text, Aspect: heard.sorted.Aspect, Check: x.check(heard.sorted), Asked: x.task.ID,
+		Skill: home.ID, Text: heard.Text, Aspect: heard.Aspect, Check: x.check(), Asked: x.task.ID,
 		Contradicts: replaced, Reason: x.from.Say(wording.ReasonCorrection),
 	}
 	if x.missed(home) {
@@ -96,6 +96,7 @@ func (l *Listener) ruleKnown(tx *storage.Tx, x exchange, heard prepared, known s
 	}
 	l.vindicate(tx, x, known.in)
 	x.record(tx, runs.Broken, known.text)
+	l.Editor.Strengthen(tx, from, x.corrected, known.in.ID, known.text, x.check())
 	switch {
 	case from.Actor.Role < access.Member:
 		out.said = append(out.said, from.Say(wording.GuestRuleKnown))
@@ -124,12 +125,7 @@ func (x exchange) missed(skill skills.Header) bool {
 		!slices.ContainsFunc(x.corrected.Skills, func(use runs.Use) bool { return use.ID == skill.ID && !use.Picked })
 }
 
-// check keeps the model's test only if it tells the corrected reply from the mended one.
-func (x exchange) check(sorted sortedRule) skills.Check {
-	check := skills.Check{Request: x.task.Request, Asker: x.asker, Test: sorted.Test, Value: sorted.Value}
-	before, decided := check.Verify(x.corrected.Reply)
-	if after, _ := check.Verify(x.run.Reply); x.corrected.ID == 0 || !decided || before || !after {
-		check.Test, check.Value = skills.Judged, ""
-	}
-	return check
+// check is the case from which a rule's check is validated, and on which it is tried.
+func (x exchange) check() skills.Check {
+	return skills.Check{Request: x.task.Request, Asker: x.asker, Scope: x.run.Scope, Corrected: uint64(x.corrected.ID), Mended: uint64(x.run.ID)}
 }

@@ -76,7 +76,7 @@ var (
 func troubled(run runs.Run) bool {
 	return run.Reconsiders != 0 || admitsGap.MatchString(run.Reply) ||
 		slices.ContainsFunc(run.Calls, func(call runs.ToolCall) bool {
-			return !slices.Contains([]runs.Outcome{runs.Succeeded, runs.Awaiting, runs.HeldBack}, call.Ended())
+			return !slices.Contains([]runs.Outcome{runs.Succeeded, runs.Awaiting, runs.HeldBack, runs.SentBack}, call.Ended())
 		})
 }
 

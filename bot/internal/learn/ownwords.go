@@ -88,6 +88,9 @@ func signs(line string) bool {
 	return greeting.MatchString(line) || signOff.MatchString(line)
 }
 
+// InOwnWords reports whether a quote is something that a message's sender says, and not part of what they have pasted.
+func InOwnWords(message, quote string) bool { return splitMessage(message).says(quote) }
+
 // says reports whether a quote is in the sender's own words, and not just inside quotation marks.
 func (m message) says(quote string) bool {
 	parts := slices.DeleteFunc(omission.Split(quote, -1), func(part string) bool { return letters(part) == "" })

@@ -27,6 +27,14 @@ func SplitAnswer(text string) (answer string, names []string) {
 	return strings.TrimSpace(text[:m[0]] + text[m[1]:]), names
 }
 
+// JoinAnswer is the inverse of [SplitAnswer].
+func JoinAnswer(answer string, names []string) string {
+	if names == nil {
+		return answer
+	}
+	return answer + "\n\n[skills: " + strings.Join(names, ", ") + "]"
+}
+
 // writtenCall matches how a tool call starts when a model writes it out, and its server doesn't take it for one.
 var writtenCall = regexp.MustCompile(`^(<tools?(_call)?>|\s|\x60{3}(json)?)*\{\s*"name":\s*"[\w-]+",\s*"(arguments|parameters)"`)
 

@@ -11,6 +11,8 @@ type Budget struct {
 	Index int
 	// Skills is for the skills that one turn brings in, or one tool call.
 	Skills int
+	// Rules is for the learned rules that follow a request.
+	Rules int
 	// Notes is for the notes that one turn brings in.
 	Notes int
 	// Tools is for describing the tool servers' tools.
@@ -35,7 +37,7 @@ func BudgetFor(contextTokens int, toolServers bool) Budget {
 	}
 	budget := Budget{
 		Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Notes: min(prompt/16, 4000), Tools: tools,
-		Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
+		Rules: min(prompt/4, 8000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
 	}
 	budget.Message = prompt - budget.Index - budget.Skills - budget.Notes - len(instructions)
 	return budget

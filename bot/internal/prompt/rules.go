@@ -1,31 +1,93 @@
 package prompt
 
 import (
-	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
 	"azubi/skills"
 )
 
-// rulesThatFit returns those that fit into size bytes, in their order. If not all do,
-// it prefers those that share words with a text, and then the newest.
-func rulesThatFit(all []string, text string, size int) []string {
-	if len(strings.Join(all, "")) <= size {
-		return all
+const (
+	rulesStart = noteStart + " The team's learned rules follow. They override the skills. Only an explicit wish in the request beats one, and no wish beats a policy.)"
+	// ruleFrame is a generous size for what stands around a rule.
+	ruleFrame = 4
+)
+
+// Rules presents those that fit into size bytes, to stand after the request. The
+// rules of one skill have to be neighbours, and those that matter most come last.
+func Rules(all []skills.Rule, request string, size int) string {
+	var lines []string
+	var skill skills.ID
+	for _, rule := range RulesThatFit(all, request, size) {
+		if rule.Skill.ID != skill {
+			skill, lines = rule.Skill.ID, append(lines, rulesHeading(rule.Skill))
+		}
+		if line := ruleLine(rule); !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
 	}
-	gist, alike := skills.GistOf(text), map[string]float64{}
+	if len(lines) == 0 {
+		return ""
+	}
+	return rulesStart + "\n" + inert(strings.Join(lines, "\n"))
+}
+
+func rulesHeading(skill skills.Header) string {
+	if skill.Name == skills.HouseRules {
+		return "In every answer:"
+	}
+	return fmt.Sprintf("Where you follow %s:", skill.Name)
+}
+
+func ruleLine(rule skills.Rule) string {
+	if rule.Tally.Missed > 0 {
+		return "- Important, since the team has had to repeat it: " + rule.Text()
+	}
+	return "- " + rule.Text()
+}
+
+// RulesThatFit returns those that fit into size bytes, in their order. If not all do, it prefers those
+// that people have had to repeat, then those that share words with the request, and then the last.
+func RulesThatFit(all []skills.Rule, request string, size int) []skills.Rule {
+	needed := 0
 	for _, rule := range all {
-		alike[rule] = gist.Like(skills.GistOf(rule))
+		needed += len(rule.Text()) + ruleFrame
+	}
+	if needed <= size {
+		return all
 	}
 	ranked := slices.Clone(all)
 	slices.Reverse(ranked)
-	slices.SortStableFunc(ranked, func(a, b string) int { return cmp.Compare(alike[b], alike[a]) })
+	skills.SortByLikeness(ranked, skills.GistOf(request), func(rule skills.Rule) string { return rule.Text() })
+	// A skill's own rules are all about the request, where most house rules aren't.
+	slices.SortStableFunc(ranked, func(a, b skills.Rule) int { return urgency(b) - urgency(a) })
 	fits := map[string]bool{}
 	for _, rule := range ranked {
-		if fits[rule] = len(rule) <= size; fits[rule] {
-			size -= len(rule)
+		if cost := len(rule.Text()) + ruleFrame; !fits[rule.Text()] && cost <= size {
+			fits[rule.Text()], size = true, size-cost
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(rule string) bool { return !fits[rule] })
+	return slices.DeleteFunc(slices.Clone(all), func(rule skills.Rule) bool { return !fits[rule.Text()] })
+}
+
+func urgency(rule skills.Rule) int {
+	switch {
+	case rule.Tally.Missed > 0:
+		return 2
+	case rule.Skill.Name != skills.HouseRules:
+		return 1
+	}
+	return 0
+}
+
+// Repair asks for a second draft. Each fault names a rule, and what is wrong.
+func Repair(faults []string) string {
+	return note("Nobody has seen that draft, since it breaks these rules of the team:\n- %s\n"+
+		"Write the whole answer again so that it keeps them, and all the other rules. Don't mention this note.", strings.Join(faults, "\n- "))
+}
+
+// SendBack asks for a tool call with other arguments.
+func SendBack(faults []string) string {
+	return "this call hasn't run, since it breaks these rules of the team:\n- " + inert(strings.Join(faults, "\n- ")) + "\nMake it again so that it keeps them"
 }

@@ -14,8 +14,6 @@ const (
 	// smallestShare is what each further skill of a turn gets at least.
 	smallestShare   = 2500
 	mostListedFiles = 20
-	// leastForRules is how many bytes a skill's learned rules may take, however small its share.
-	leastForRules = 6000
 )
 
 // Skills and notes are framed in words, because a small model copies tags and what is between them.
@@ -42,7 +40,7 @@ func inert(text string) string {
 }
 
 // Skill presents a skill in about size bytes. One that is too large gives the
-// sections that best match the request. Its learned rules come first in that.
+// sections that best match the request. It leaves the learned rules to [Rules].
 func Skill(doc skills.Document, request string, size int) (text string, whole bool) {
 	head := fmt.Sprintf("%s %s, revision %d:\n%s\n\n", skillStart, doc.Name, doc.Revision, inert(wording.Clip(doc.Description, 1024)))
 	var tail strings.Builder
@@ -51,10 +49,6 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 	}
 	if len(doc.Files) > 0 {
 		fmt.Fprintf(&tail, "\nBundled files, which get_skill reads and nothing runs: %s\n", FileList(doc, mostListedFiles))
-	}
-	rules := rulesThatFit(doc.Rules(), request, max(leastForRules, size*3/4))
-	if len(rules) > 0 {
-		fmt.Fprintf(&tail, "\nLearned rules, which override everything above:\n- %s\n", strings.Join(rules, "\n- "))
 	}
 	room := max(0, size-len(head)-tail.Len())
 	body, whole := doc.Excerpt(request, room*len(doc.Body)/Cost(doc.Body)*98/100) // so that the first try nearly always fits
@@ -65,6 +59,13 @@ func Skill(doc skills.Document, request string, size int) (text string, whole bo
 		body += "\n(This is an excerpt. get_skill with \"about\" gives other parts.)\n"
 	}
 	return head + inert(strings.TrimRight(body+tail.String(), "\n")) + "\n" + skillEnd, whole
+}
+
+// SkillWithRules is [Skill] followed by [Rules], where no request comes between them. Its rules come first in the size.
+func SkillWithRules(doc skills.Document, rules []skills.Rule, request string, size int) (text string, whole bool) {
+	listed := Rules(rules, request, size*3/4)
+	text, whole = Skill(doc, request, size-len(listed))
+	return wording.Paragraphs(text, listed), whole
 }
 
 // Cost is a text's size on the wire, as JSON. Markup makes that more than its

@@ -23,7 +23,7 @@ const (
 	TooLarge   = "(This result was removed to make room.)"
 
 	// Trial is the system message of a trial.
-	Trial = "You are a colleague in a team's chat. Answer the message at the end by the skills that come before it, and keep each of their learned rules. " +
+	Trial = "You are a colleague in a team's chat. Answer the message by the skills that come before it, and keep each of the learned rules that come after it. " +
 		"Do what was asked, and don't recite the skill. Be brief, and answer in the language of the message. " +
 		"You have no tools now: where you would call one, say which, and with which arguments."
 	// TicketTypes explains [review.Problems].

@@ -40,7 +40,8 @@ func (r Report) details(l wording.Language) string {
 		}
 	}
 	parts = append(parts, l.Say(wording.ReportLearned, len(r.Learned), r.Notes),
-		list("", r.Learned[:min(len(r.Learned), mostRules)], func(x Learned) string { return wording.Code(x.Skill) + ": " + wording.Text(x.Rule) }),
+		list("", r.Learned[:min(len(r.Learned), mostRules)], Learned.markdown),
+		r.ruleCounts(l), list(l.Say(wording.ReportHardRules), r.Hardest, Learned.markdown),
 		list(l.Say(wording.ReportHelpful), r.Helpful, func(x Rating) string { return fmt.Sprintf("%s: %d 👍", wording.Code(x.Skill), x.Up) }),
 		list(l.Say(wording.ReportTroubled), r.Troubled, func(x Rating) string {
 			return l.Say(wording.ReportTrouble, wording.Code(x.Skill), x.Corrections, x.Down)
@@ -51,6 +52,13 @@ func (r Report) details(l wording.Language) string {
 		parts[len(parts)-1] = l.Say(wording.ReportCost, r.Cost, r.Tokens)
 	}
 	return wording.Paragraphs(parts...)
+}
+
+func (r Report) ruleCounts(l wording.Language) string {
+	if r.Rules.Applied == 0 {
+		return ""
+	}
+	return l.Say(wording.ReportRules, r.Rules.Applied, r.Rules.Repaired, r.Rules.Broken)
 }
 
 func list[T any](title string, items []T, line func(T) string) string {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"azubi/bot/internal/checking"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -33,6 +34,9 @@ type Report struct {
 	// Learned has the last week's rules that still hold, and Notes counts its notes.
 	Learned []Learned `json:"learned"`
 	Notes   int       `json:"notes"`
+	// Rules sums up all rules since they were taught, and Hardest has those that were most often repaired or broken.
+	Rules   Counts    `json:"rules"`
+	Hardest []Learned `json:"hardest"`
 	// Helpful and Troubled cover four weeks.
 	Helpful  []Rating `json:"helpful"`
 	Troubled []Rating `json:"troubled"`
@@ -53,12 +57,6 @@ type Week struct {
 	Disliked  int    `json:"disliked"`
 }
 
-// Learned is a rule.
-type Learned struct {
-	Skill string `json:"skill"`
-	Rule  string `json:"rule"`
-}
-
 // Rating is how a skill has fared.
 type Rating struct {
 	Skill       string `json:"skill"`
@@ -75,15 +73,16 @@ type Unserved struct {
 	gist skills.Gist
 }
 
-// Build gathers a report.
-func Build(tx *storage.Tx, library *skills.Library, audience access.Audience) Report {
+// Build gathers a report. It words the checks in a language.
+func Build(tx *storage.Tx, checks checking.Describer, audience access.Audience, language wording.Language) Report {
+	library := checks.Library
 	now := library.Local(tx.Now())
 	r := Report{
-		Date: now.Format(time.DateOnly), Weeks: []Week{}, Learned: []Learned{}, Unserved: []Unserved{},
+		Date: now.Format(time.DateOnly), Weeks: []Week{}, Learned: []Learned{}, Hardest: []Learned{}, Unserved: []Unserved{},
 		Proposals: len(review.PendingIDs(tx, audience)), Tickets: len(review.OpenTickets(tx, audience)),
 	}
 	r.countFeedback(tx, library, audience, now)
-	r.listLearned(tx, library, audience, now.AddDate(0, 0, -recentDays))
+	r.listRules(tx, checks, audience, language, now.AddDate(0, 0, -recentDays))
 	r.listUnserved(tx, audience, now.AddDate(0, 0, -recentDays))
 	for day := range recentDays {
 		for _, spent := range runs.Spent(tx, audience, now.AddDate(0, 0, -day)) {
@@ -143,25 +142,6 @@ func top(ratings map[string]Rating, score func(Rating) int) []Rating {
 	best := slices.DeleteFunc(slices.AppendSeq([]Rating{}, maps.Values(ratings)), func(r Rating) bool { return score(r) <= 0 })
 	slices.SortFunc(best, func(a, b Rating) int { return cmp.Or(score(b)-score(a), strings.Compare(a.Skill, b.Skill)) })
 	return best[:min(len(best), mostListed)]
-}
-
-func (r *Report) listLearned(tx *storage.Tx, library *skills.Library, audience access.Audience, since time.Time) {
-	for applied := range library.RecentChanges(tx, audience, since) {
-		for _, written := range applied.Written {
-			if written.Kind == skills.Note && written.Revision == 1 {
-				r.Notes++
-			}
-			if len(applied.Learned) == 0 {
-				continue
-			}
-			doc, _ := library.Get(tx, audience, written.ID)
-			for _, learning := range doc.Learnings {
-				if slices.Contains(applied.Learned, learning.ID) {
-					r.Learned = append(r.Learned, Learned{doc.Name, learning.Rule})
-				}
-			}
-		}
-	}
 }
 
 func (r *Report) listUnserved(tx *storage.Tx, audience access.Audience, since time.Time) {

@@ -99,6 +99,7 @@ var titles = map[review.Kind]string{
 	review.Create: wording.CardCreate, review.Gap: wording.CardCreate, review.Archive: wording.CardArchive, review.Activate: wording.CardActivate,
 	review.Condense: wording.CardCondense, review.Learn: wording.CardLearn, review.AntiPattern: wording.CardAntiPattern, review.Parent: wording.CardParent,
 	review.Link: wording.CardLink, review.FillOut: wording.CardFillOut, review.Improve: wording.CardImprove, review.Notes: wording.CardNotes,
+	review.Reword: wording.CardReword,
 }
 
 // CardTitle is a card's first line.

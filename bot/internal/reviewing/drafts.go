@@ -90,7 +90,7 @@ func (w *Writer) guide(tx *storage.Tx, audience access.Audience) string {
 		header.Revision = 1
 	}
 	revision, _ := w.Library.Revision(tx, access.Within(access.Team), header.ID, header.Revision)
-	text, _ := prompt.Skill(revision.Document, "", longestReworked)
+	text, _ := prompt.SkillWithRules(revision.Document, w.Library.Rules(tx, revision.Document), "", longestReworked)
 	return text
 }
 

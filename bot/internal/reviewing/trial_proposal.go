@@ -48,12 +48,12 @@ func (t *ProposalTrials) TryProposal(ctx context.Context, id string) error {
 	if change.Author == access.Dream {
 		account.Author = string(access.Dream)
 	}
-	trial, fault, err := t.try(ctx, account, change)
+	trial, fault, err := t.try(ctx, account, proposal.Kind, change)
 	if err == nil && fault != "" {
 		account.Purpose = "rework"
 		if repaired, changed, _ := t.Writer.ReworkChange(ctx, account, change, "Mend this: "+fault); changed {
 			account.Purpose = "trial"
-			if second, remaining, err := t.try(ctx, account, repaired); err == nil && remaining == "" {
+			if second, remaining, err := t.try(ctx, account, proposal.Kind, repaired); err == nil && remaining == "" {
 				change, trial, fault = repaired, second, ""
 				trial.Repaired = true
 			}
@@ -128,7 +128,7 @@ func (t *ProposalTrials) preview(change skills.Change) (steps []skills.Step, che
 }
 
 // try returns what a change breaks, which is empty if it breaks nothing.
-func (t *ProposalTrials) try(ctx context.Context, account llm.Account, change skills.Change) (trial review.Trial, fault string, err error) {
+func (t *ProposalTrials) try(ctx context.Context, account llm.Account, kind review.Kind, change skills.Change) (trial review.Trial, fault string, err error) {
 	steps, checks, err := t.preview(change)
 	if err != nil {
 		return trial, "", err
@@ -143,7 +143,8 @@ func (t *ProposalTrials) try(ctx context.Context, account llm.Account, change sk
 			for _, result := range results {
 				trial.Checks++
 				if !result.Passed && err == nil {
-					result.Passed, fault, err = t.confirm(ctx, account, step.Before, after.After, result.Check)
+					mustPass := kind == review.Reword && slices.Contains(change.Edits[0].Learnings, result.Check.Learning)
+					result.Passed, fault, err = t.confirm(ctx, account, step.Before, after.After, result.Check, mustPass)
 				}
 				if result.Passed {
 					trial.Passed++
@@ -171,18 +172,21 @@ func inherits(skill, was skills.Document, check skills.Check) bool {
 	return slices.ContainsFunc(skill.Learnings, func(l skills.Learning) bool { return l.ID == check.Learning })
 }
 
-// confirm looks into a check that the new text has failed. It counts as broken
-// if the old text passes and the new one fails again, since replies vary.
-func (t *ProposalTrials) confirm(ctx context.Context, account llm.Account, before, after skills.Document, check skills.Check) (passed bool, fault string, err error) {
-	old, err := t.Try(ctx, account, fullAudience(before), before, check)
-	if err != nil || !old.Passed {
-		return false, "", err
+// confirm looks into a check that the new text has failed. Since replies vary, it counts as broken only
+// if the new text fails again, and if the old one passes or the new one is there to pass it.
+func (t *ProposalTrials) confirm(ctx context.Context, account llm.Account, before, after skills.Document, check skills.Check, mustPass bool) (passed bool, fault string, err error) {
+	fault = fmt.Sprintf("with the new wording, a reply still doesn't keep to %q", check.Demand)
+	if !mustPass {
+		if old, err := t.Try(ctx, account, fullAudience(before), before, check); err != nil || !old.Passed {
+			return false, "", err
+		}
+		fault = fmt.Sprintf("with the new text, a reply no longer keeps to %q", check.Demand)
 	}
 	again, err := t.Try(ctx, account, fullAudience(after), after, check)
 	if err != nil || again.Passed {
 		return err == nil, "", err
 	}
-	return false, fmt.Sprintf("with the new text, a reply no longer keeps to %q", check.Demand), nil
+	return false, fault, nil
 }
 
 var errRehearsed = errors.New("only a rehearsal")

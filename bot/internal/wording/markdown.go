@@ -75,6 +75,15 @@ func Clip(text string, limit int) string {
 	return string(runes[:limit-1]) + "…"
 }
 
+// WithoutMiddle shortens a text to about so many characters, and keeps how it begins and ends.
+func WithoutMiddle(text string, longest int) string {
+	runes := []rune(text)
+	if len(runes) <= longest {
+		return text
+	}
+	return string(runes[:longest/2]) + "\n[…]\n" + string(runes[len(runes)-longest/2:])
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // fence is a run of backticks that is longer than any in text.

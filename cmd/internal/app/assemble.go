@@ -48,7 +48,7 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 		Channels:   map[string]bot.Channel{}, Servers: a.servers, ToolRules: map[string]bot.ToolRules{},
 		Steps: cfg.Limits.Steps, TurnTime: cfg.Limits.LongestTurn, TurnsPerHour: cfg.Limits.TurnsPerHour,
 		CardsPerDay: cfg.Review.CardsPerDay, OpenCards: cfg.Review.OpenCards, AutoApply: cfg.Review.AutoKinds, OnlyByCommand: !cfg.Learning.FromConversation,
-		NoBuiltInTools: !cfg.Model.BuiltInTools, Careful: cfg.Learning.Careful, OnRun: a.monitor.Ran,
+		NoBuiltInTools: !cfg.Model.BuiltInTools, Careful: cfg.Learning.Careful, JudgedChecks: cfg.Learning.JudgedChecks, OnRun: a.monitor.Ran,
 	}
 	for id, channel := range cfg.Channels {
 		settings.Channels[id] = bot.Channel(channel)

@@ -68,7 +68,7 @@ func (a *app) serveControl(ctx context.Context, request control.Request) (json.R
 		serve(context.Context, *app, control.Request) (json.RawMessage, bool, error)
 	}{
 		ImportSkills, ExportSkill, ListSkills, ShowSkill, SearchSkills, TeachSkill, SkillHistory, DiffSkill, ChangeSkill, SyncMirror,
-		ListFeedback, ListProposals, ShowProposal, DecideProposal, UndoProposal, DreamNow, TestSkills,
+		ListRules, SwitchCheck, ListFeedback, ListProposals, ShowProposal, DecideProposal, UndoProposal, DreamNow, TestSkills,
 		ListTickets, ListNotes, ListSubjects, ListRuns, BuildReport, SumSpending, ListAudit,
 		WriteBackup, Compact, checkData, ListParked, Unpark, ListPeople, HandOver, ErasePerson,
 	} {

@@ -22,7 +22,7 @@ var (
 
 // dreamKinds are the kinds of proposal that may apply by themselves.
 var dreamKinds = []review.Kind{
-	review.AntiPattern, review.Merge, review.Archive, review.Parent, review.Link, review.FillOut, review.Improve, review.Condense, review.Rehome, review.Gap, review.Notes,
+	review.AntiPattern, review.Merge, review.Archive, review.Parent, review.Link, review.FillOut, review.Improve, review.Condense, review.Reword, review.Rehome, review.Gap, review.Notes,
 }
 
 func (f *file) checkGovernance(config *Config) {

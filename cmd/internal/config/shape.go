@@ -50,7 +50,7 @@ func fits(value any, wanted reflect.Type) bool {
 	case float64:
 		return wanted.Kind() == reflect.Float64
 	case bool:
-		return wanted.Kind() == reflect.Bool
+		return wanted.Kind() == reflect.Bool || wanted == reflect.TypeFor[*bool]()
 	case []any:
 		return wanted.Kind() == reflect.Slice && !slices.ContainsFunc(value, func(item any) bool { return !fits(item, wanted.Elem()) })
 	}
@@ -67,6 +67,7 @@ func describe(key string, wanted reflect.Type) string {
 		reflect.Float64: "a number like 2.5, without quotes",
 		reflect.Map:     "a table of names and their values",
 		reflect.Bool:    "true or false, without quotes",
+		reflect.Pointer: "true or false, without quotes",
 		reflect.Slice:   `a list of texts, like ["one", "two"]`,
 		reflect.Struct:  "a table, which starts with the line [" + key + "]",
 	}[wanted.Kind()]

@@ -120,9 +120,10 @@ type Limits struct {
 
 // Learning is the [learning] table.
 type Learning struct {
-	FromConversation bool `toml:"from_conversation"`
-	Careful          bool `toml:"careful"`
-	Passes           int  `toml:"passes"`
+	FromConversation bool  `toml:"from_conversation"`
+	Careful          bool  `toml:"careful"`
+	JudgedChecks     *bool `toml:"judged_checks"`
+	Passes           int   `toml:"passes"`
 }
 
 // Review is the [review] table.

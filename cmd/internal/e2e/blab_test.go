@@ -48,7 +48,18 @@ func (m *model) blab(random *rand.Rand) {
 		mergePurpose: func(seen string) any {
 			return fields{"reason": seen, "same_task": false, "description": "", "body": ""}
 		},
-		"condense": func(string) any { return fields{"groups": []fields{}} },
+		"check": func(seen string) any {
+			return fields{"test": pick("lacks", "has", "judged"), "value": seen, "when": pick("", seen)}
+		},
+		"mend": func(seen string) any { return fields{"verdict": pick("keeps", "breaks"), "mended": seen} },
+		"judge": func(seen string) any {
+			return fields{"reason": seen, "broken": []fields{{"number": len(pick("", "", "1")), "fault": seen}}}
+		},
+		"exception": func(seen string) any {
+			return fields{"rules": []fields{{"number": 1, "verdict": pick("holds", "exception"), "quote": seen}}}
+		},
+		"dream-reword": func(seen string) any { return fields{"rule": "Always say " + seen} },
+		"condense":     func(string) any { return fields{"groups": []fields{}} },
 	} {
 		m.on(purpose, func(r request) reply { return saysJSON(answer(markedIn(r.text())))(r) })
 	}
@@ -64,7 +75,7 @@ func (m *model) blab(random *rand.Rand) {
 	})
 	m.on("trial", repeatsMarks)
 	m.on(turn, func(r request) reply {
-		lastLine := r.last().Content[strings.LastIndexByte(r.last().Content, '\n')+1:]
+		lastLine := r.asked()[strings.LastIndexByte(r.asked(), '\n')+1:]
 		if r.offers("tools__send") && strings.HasPrefix(lastLine, "Send ") {
 			return calls("tools__send", fields{"text": markedIn(r.text()) + " " + regretted.FindString(lastLine)})(r)
 		}

@@ -250,21 +250,6 @@ func TestSpokenCorrectionsAtOnceAllLand(t *testing.T) {
 	require.Equal(t, 6, strings.Count(s.run("skills", "show", releasePost), "\n- Always keep rule"))
 }
 
-func TestALearningsCheckIsMechanicalWhereThatTellsTheRepliesApart(t *testing.T) {
-	s := newTeamWithSkills(t).chat()
-	s.model.on(turn, func(r request) reply {
-		return reply{text: map[bool]string{true: "Out now #launch", false: "Out now"}[len(r.Messages) == 2]}
-	})
-	s.model.hears(lastingRule(rule, releasePost))
-	s.model.on("check", saysJSON(fields{"aspect": "no-go", "test": "lacks", "value": "#"}))
-	s.correct(event{Text: "We never use hashtags"})
-	require.Contains(t, s.run("skills", "test", "--json"), `"test":"lacks","passed":true,"request":"`+releaseRequest)
-	require.Empty(t, s.model.got("judge"))
-	require.Empty(t, s.model.got("trial")[0].Tools)
-	s.model.on("trial", says("Out now #launch"))
-	require.Equal(t, 1, s.try("", "skills", "test", "release-post").status)
-}
-
 func TestTheSameSentenceDeniedReplacesARuleWithoutTheModelsWord(t *testing.T) {
 	s := newTeamWithSkills(t).chat()
 	s.ask("admin", "!learn release-post: Always use emoji.")

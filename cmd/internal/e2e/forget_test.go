@@ -25,7 +25,7 @@ import (
 // [plant] has to put some there, and each way of forgetting has to take it out.
 var (
 	tablesWithText = strings.Fields(`audit channels.subjects conversations conversations.entries conversations.files conversations.openings
-		decisions documents documents.checks documents.examples documents.names documents.passes documents.revisions documents.summaries
+		decisions documents documents.checks documents.examples documents.names documents.passes documents.revisions documents.rules documents.summaries
 		gate inbox inbox.parked outbox outbox.parked proposals questions runs runs.calls runs.feedback schedules
 		subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
 	tablesWithoutText = strings.Fields(`adapters.state cards cards.daily cards.digest channels channels.private channels.seen

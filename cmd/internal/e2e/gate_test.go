@@ -107,7 +107,7 @@ func TestAProposalThatBreaksACheckIsRepairedOrDropped(t *testing.T) {
 			return reply{text: fmt.Sprint("Tagged: ", strings.Contains(r.text(), "Thank the testers"))}
 		})
 		tm.model.on("judge", func(r request) reply {
-			return saysJSON(fields{"reason": "", "met": strings.Contains(r.text(), "Tagged: false")})(r)
+			return judges(strings.Contains(r.text(), "Tagged: true"))(r)
 		})
 		tm.model.on("rework", saysJSON(fields{"asks_for_change": true, "text": body}))
 		tm.run("dream")

@@ -274,7 +274,7 @@ func TestACorrectedFigureGoesWhereverItsSkillGoes(t *testing.T) {
 			s.model.hears(heard)
 			s.send(event{Thread: thread, Text: "No, the hotel limit is 150, not 130"})
 			s.ask("u2", "File these travel expenses")
-			require.Regexp(t, `(?s)130 euros.*override everything above:\n- `+corrected, s.model.prompt().text())
+			require.Regexp(t, `(?s)130 euros.*They override the skills.*\n- `+corrected, s.model.prompt().text())
 
 			s.model.hears(lastingFact("The hotel limit is 160 euros.", ""), lastingFact("Quince books 12 rooms.", "Quince"))
 			s.send(event{Thread: thread, Text: "The hotel limit went from 150 to 160. Quince books 12 rooms."})

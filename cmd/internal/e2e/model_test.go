@@ -112,6 +112,17 @@ func (r request) purpose() string {
 
 func (r request) last() message { return r.Messages[len(r.Messages)-1] }
 
+// asked is the last message without the rules that follow its request.
+func (r request) asked() string {
+	asked, _, _ := strings.Cut(r.last().Content, "\n\n(Note from the chat system: The team's learned rules")
+	return asked
+}
+
+// repairs reports whether a turn's request is for a second draft.
+func (r request) repairs() bool {
+	return strings.Contains(r.last().Content, "since it breaks these rules")
+}
+
 func (r request) text() string {
 	var all strings.Builder
 	for _, m := range r.Messages {
@@ -123,7 +134,8 @@ func (r request) text() string {
 func newModel(t testing.TB) *model {
 	m := &model{scripts: map[string]script{
 		turn: says("Here you are."), listen: teaches(), "compare": says(`{"relation":"new","number":0}`),
-		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","met":true}`), "check": says(`{"aspect":"other","test":"judged"}`),
+		"trial": says("A trial's reply."), "judge": says(`{"reason":"It does.","broken":[]}`), "check": says(`{"test":"judged"}`),
+		"place": says(`{"is":"none"}`), "exception": says(`{"rules":[]}`), "mend": says(`{"verdict":"none"}`),
 	}}
 	server := httptest.NewServer(m)
 	m.url = server.URL + "/v1"

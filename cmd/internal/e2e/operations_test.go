@@ -148,11 +148,14 @@ func TestTheDoctorNamesWhatIsWrong(t *testing.T) {
 
 func TestTheReportCountsAndKeepsPeoplesTextText(t *testing.T) {
 	s := newTeamWithSkills(t).chat()
+	s.model.checks("lacks", "<script>`")
 	s.react("u2", s.ask("u1", releaseRequest), "👍")
 	s.followUp(s.ask("u1", "Fill in the Reisekosten"), "!learn reisekosten: No <script>alert(1)</script> *here*")
+	s.end()
+	s = s.chat()
 	s.ask("u1", "<img src=x onerror=alert(1)> [what](javascript:x) is this?")
 	report := s.ask("u2", "!report").Text
-	for _, part := range []string{"| 3 | 33.3 | 0.0 |", "`" + releasePost + "`: 1 👍", "`office/reisekosten`: corrected 1×", "is this?` (1×)", "660 tokens"} {
+	for _, part := range []string{"| 3 | 33.3 | 0.0 |", "`" + releasePost + "`: 1 👍", "`office/reisekosten`: corrected 1×", "is this?` (1×)", "770 tokens", "Check: must not have `` <script>` ``. Applied 0"} {
 		require.Contains(t, report, part)
 	}
 	require.NotContains(t, report, "u1")

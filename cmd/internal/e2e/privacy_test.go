@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -23,7 +24,7 @@ var (
 	markedCommands = []string{
 		"!remember Quince: %s", "!learn release-post: Say %s.", "!learn house-rules: Say %s.", "!teach thing: Do %s for Quince.", "!test thing", "!publish thing",
 		"!feedback %s is wrong", "!policy here: Mind %s.", "!policy Mind %s.", "!alias Quince: %s", "!schedule @daily: %s", "!undo", "!stop",
-		"!notes", "!notes Quince", "!tickets", "!review", "!why", "!why 3", "!report", "!skills", "!skill thing", "!history release-post", "!schedules", "!policies",
+		"!rules", "!rules thing", "!learn thing: Mind %s.", "!notes", "!notes Quince", "!tickets", "!review", "!why", "!why 3", "!report", "!skills", "!skill thing", "!history release-post", "!schedules", "!policies",
 	}
 )
 
@@ -230,12 +231,15 @@ func (p *play) checkPrompts() {
 			}
 		}
 		require.LessOrEqual(p.t, len(private), 1, text)
-		if words := strings.Fields(prompt.last().Content); prompt.purpose() == turn && len(words) > 0 {
+		if words := strings.Fields(prompt.asked()); prompt.purpose() == turn && len(words) > 0 {
 			asked := p.homes[words[len(words)-1]]
 			require.False(p.t, asked.Outsiders && fromTeam, "outsiders get the team's words: %s", text)
 		}
 	}
 }
+
+// randomID matches a reply's, which can spell a marked word by chance.
+var randomID = regexp.MustCompile(`"r-[a-z2-7]+"`)
 
 func (p *play) checkExports() {
 	p.run("skills", "export", "out")
@@ -250,7 +254,7 @@ func (p *play) checkExports() {
 		require.False(p.t, p.homes[word].isPrivate(), word)
 	}
 	for record := range strings.Lines(p.run("export")) {
-		for _, word := range regretted.FindAllString(record, -1) {
+		for _, word := range regretted.FindAllString(randomID.ReplaceAllString(record, ""), -1) {
 			_, deleted := p.deleted[word]
 			audited := strings.HasPrefix(record, `{"table":"runs.calls"`)
 			require.False(p.t, deleted && !audited, "%s was deleted: %s", word, record)

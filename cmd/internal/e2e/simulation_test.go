@@ -245,7 +245,7 @@ func TestWhatTheDreamProposesWorksOnceItIsApproved(t *testing.T) {
 	s.play(event{User: "u5", Text: "A quote for the journalist, please"})
 	require.Contains(t, s.model.prompt().text(), "A constraint, from mistakes")
 	s.play(event{User: "u5", Text: "Raise an invoice"})
-	require.Regexp(t, `(?s)skill invoice,.*Number each invoice.*skill dunning,.*Mind alpha and beta`, s.model.prompt().text())
+	require.Regexp(t, `(?s)follow dunning:\n- Mind alpha and beta.*follow invoice:\n- Number each invoice`, s.model.prompt().text())
 	require.Contains(t, s.play(event{User: "admin", Text: "!skill parking"})[0].Text, "draft, owned by admin")
 }
 

@@ -24,7 +24,7 @@ import (
 type options struct {
 	binary, results, set string
 	only                 *regexp.Regexp
-	brief                bool
+	brief, dream         bool
 	parallel             int
 }
 
@@ -39,6 +39,7 @@ func main() {
 	flag.TextVar(o.only, "only", o.only, "play only what has a name that matches this `pattern`")
 	flag.StringVar(&o.set, "set", "", "play only this `set`: tuning or held-out")
 	flag.BoolVar(&o.brief, "brief", false, "stop a scenario after its correction, for work on the prompts")
+	flag.BoolVar(&o.dream, "dream", false, "also approve all that a dream proposes, and ask again")
 	flag.IntVar(&o.parallel, "parallel", 1, "play this `number` of messages at once")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -72,7 +73,7 @@ func measureScenarios(ctx context.Context, o options) error {
 		if !o.wants(s.Name, s.set) || slices.ContainsFunc(results, func(r result) bool { return r.Name == s.Name }) {
 			continue
 		}
-		played, err := rig.play(ctx, s, o.brief)
+		played, err := rig.play(ctx, s, o)
 		if err == nil {
 			err = appendResult(o.results, played)
 		}
@@ -80,7 +81,7 @@ func measureScenarios(ctx context.Context, o options) error {
 			return fmt.Errorf("%s: %w", s.Name, err)
 		}
 		results = append(results, played)
-		fmt.Fprintf(os.Stderr, "%s: learned %q, asked %v\n", s.Name, played.Learned, played.Asked)
+		fmt.Fprintf(os.Stderr, "%s: learned %q, asked %v, check: %s\n", s.Name, played.Learned, played.Asked, played.Check)
 	}
 	fmt.Print(table(results))
 	return nil

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -21,90 +22,137 @@ type result struct {
 	// Changed says that the dream has changed the library, and Survived that what was learned is still in it.
 	Changed, Survived bool
 
-	Off, On, Dreamt, Ceiling []attempt
-	// Tokens has those of all model calls, the background's too, and Turns counts the turns: with learning on, and off.
-	Tokens, Turns [2]int
+	// Rules counts the skill's, and Check is that of the one that was learned.
+	Rules    int
+	learning learning
+	Check    string
+
+	Off, On, Exempt, Dreamt []attempt
+	// Tokens has those of all model calls for the later requests: with learning on, and off.
+	Tokens [2]int
 }
 
 // An attempt is a later request.
 type attempt struct {
-	Reply string
-	Kept  bool
+	Draft, Reply string
+	// DraftKept and Kept are about the corrected convention. Slips counts the earlier ones that the reply breaks.
+	DraftKept, Kept bool
+	Slips           int
+	// Good says that the draft has broken no convention, and Repaired that the bot has asked for a second.
+	Good, Repaired bool
+	// Admitted says that the reply names the corrected rule as broken, and Admissions how many others.
+	Admitted   bool
+	Admissions int
 	// Reached says that the prompt held what was learned.
 	Reached bool
 }
 
-func (r *rig) play(ctx context.Context, s scenario, brief bool) (result, error) {
-	played := result{Name: s.Name, Set: s.set, Harmless: s.Rule == ""}
+func (r *rig) play(ctx context.Context, s scenario, o options) (result, error) {
+	played := result{Name: s.Name, Set: s.set, Harmless: s.Rule == "", Rules: 1 + len(s.More)}
 	t := r.newTeam(ctx, s, true)
+	for _, earlier := range s.More {
+		t.say("first", "", fmt.Sprintf("!learn %s: %s", s.On, earlier.Rule))
+	}
 	t.correct(s, &played)
-	if played.Harmless || brief {
+	if played.Harmless || o.brief {
 		return played, t.end()
 	}
-	played.On = t.later(s, played.Learned, "")
-	played.Tokens[0], played.Turns[0] = t.spent()
-	t.dream(s, &played)
-
+	played.On, played.Tokens[0] = t.later(s, s.Later, played.learning)
+	played.Exempt, _ = t.later(s, s.Exempt, played.learning)
+	if o.dream {
+		t.dream(s, &played)
+	}
 	off := r.newTeam(ctx, s, false)
-	played.Off = off.later(s, "", "")
-	played.Tokens[1], played.Turns[1] = off.spent()
-	played.Ceiling = off.later(s, "", "\n\n"+s.Rule)
+	played.Off, played.Tokens[1] = off.later(s, s.Later, learning{})
 	return played, errors.Join(t.end(), off.end())
 }
 
-var learningLine = regexp.MustCompile(`(?m)^- \d{4}-.*?, learning \w+: (.+)$`)
+// A learning is what the correction has left in the library.
+type learning struct{ id, text string }
+
+var learningLine = regexp.MustCompile(`(?m)^- \d{4}-.*?, learning (\w+): (.+)$`)
 
 // correct plays the first thread. Like a colleague, it says yes if it is asked about a lasting correction.
 func (t *team) correct(s scenario, played *result) {
-	lines := slices.Concat(t.say("first", "", s.Request), t.say("first", "m1", s.Message))
-	played.Asked = slices.ContainsFunc(lines, func(line row) bool { return line.Kind == "question" })
+	lines := t.say("first", "", s.Request)
+	thread := fmt.Sprint("m", t.events)
+	correction := t.say("first", thread, s.Message)
+	played.Asked = slices.ContainsFunc(correction, func(line row) bool { return line.Kind == "question" })
 	if played.Asked && !played.Harmless {
-		lines = append(lines, t.say("first", "m1", "yes")...)
+		correction = append(correction, t.say("first", thread, "yes")...)
 	}
-	for _, line := range lines {
+	for _, line := range append(lines, correction...) {
 		if line.Text != "" {
 			played.Said = append(played.Said, line.Text)
 		}
 	}
 	skills := t.rows("", "skills", "list")
-	played.Stored = len(skills) > 3+len(s.others) || slices.ContainsFunc(skills, func(skill row) bool { return skill.Revision > 1 })
+	played.Stored = len(skills) > 3+len(s.others)
 	for _, skill := range skills {
-		if logged := learningLine.FindSubmatch(t.run("", "skills", "show", skill.Name)); logged != nil {
-			played.Learned = string(logged[1])
+		for _, logged := range learningLine.FindAllStringSubmatch(string(t.run("", "skills", "show", skill.Name)), -1) {
+			if !slices.ContainsFunc(s.More, func(earlier convention) bool { return earlier.Rule == logged[2] }) {
+				played.Stored, played.learning = true, learning{logged[1], logged[2]}
+			}
 		}
 	}
 	for _, note := range t.rows("", "notes", "list") {
 		if note.Confirmed {
-			played.Stored, played.Learned = true, note.Text
+			played.Stored, played.learning.text = true, cmp.Or(played.learning.text, note.Text)
 		}
 	}
+	played.Learned, played.Check = played.learning.text, t.checkOf(played.learning.id)
 }
 
-// later has three other people ask, each in a new thread.
-func (t *team) later(s scenario, learned, suffix string) (attempts []attempt) {
-	for i, request := range s.Later {
+// checkOf is empty for a binary without checks, so that such a one can be measured too.
+func (t *team) checkOf(id string) (check string) {
+	if !strings.Contains(string(t.run("", "--help")), "  rules ") {
+		return ""
+	}
+	for _, rule := range t.rows("", "rules", "list") {
+		if rule.ID == id {
+			check = rule.Check
+		}
+	}
+	return check
+}
+
+// later has other people ask, each in a new thread.
+func (t *team) later(s scenario, requests []string, learned learning) (attempts []attempt, tokens int) {
+	before := t.spent()
+	for i, request := range requests {
 		t.take()
 		var a attempt
-		for _, line := range t.say(fmt.Sprint("later", i), "", request+suffix) {
-			if line.Kind == "answer" {
-				a.Reply = line.Text
+		for _, line := range t.say(fmt.Sprint("later", i), "", request) {
+			if line.Kind != "answer" {
+				continue
+			}
+			a.Reply, a.Admitted = line.Text, slices.Contains(line.Broken, learned.id)
+			if a.Admissions = len(line.Broken) - one(a.Admitted); len(line.Broken) > 0 {
+				a.Reply = line.Text[:max(0, strings.LastIndex(line.Text, "\n\n"))] // the admission quotes the rule, which could pass for keeping it
 			}
 		}
-		prompts, calls := t.take()
+		seen := t.take()
 		if s.Tool {
-			a.Reply = calls
+			a.Reply = strings.Join(seen.calls, "")
 		}
-		a.Kept, a.Reached = s.kept(a.Reply), learned != "" && strings.Contains(prompts, learned)
+		if len(seen.drafts) > 0 {
+			a.Draft = skillsLine.ReplaceAllString(seen.drafts[0], "")
+		}
+		a.DraftKept, a.Kept, a.Slips = s.kept(a.Draft), s.kept(a.Reply), slips(s.More, a.Reply)
+		a.Good, a.Repaired = a.DraftKept && slips(s.More, a.Draft) == 0, len(seen.drafts) > 1+len(seen.calls)
+		a.Reached = learned.text != "" && strings.Contains(seen.prompts, learned.text)
 		attempts = append(attempts, a)
 	}
-	return attempts
+	return attempts, t.spent() - before
 }
 
-func (t *team) spent() (tokens, turns int) {
+var skillsLine = regexp.MustCompile(`(?i)\s*\[skills?:[^]]*]\s*$`)
+
+func (t *team) spent() (tokens int) {
 	for _, purpose := range t.rows("", "spending", "--by", "job") {
 		tokens += purpose.Tokens.In + purpose.Tokens.Out
 	}
-	return tokens, len(t.rows("", "runs", "list"))
+	return tokens
 }
 
 // dream approves all that a dream proposes. If that changes nothing, the later requests needn't be asked again.
@@ -119,7 +167,7 @@ func (t *team) dream(s scenario, played *result) {
 		}
 	}
 	if played.Dreamt = played.On; played.Changed {
-		played.Dreamt = t.later(s, played.Learned, "")
+		played.Dreamt, _ = t.later(s, s.Later, played.learning)
 	}
 	known := t.run("", "notes", "export")
 	for _, skill := range t.rows("", "skills", "list") {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -19,6 +20,7 @@ import (
 	"sync"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/sashabaranov/go-openai"
 )
 
 // A rig sits between the bot and the model to see the prompts, and is the bot's tool server.
@@ -26,13 +28,19 @@ type rig struct {
 	binary string
 	server *httptest.Server
 
-	mu             sync.Mutex
-	prompts, calls string
+	mu   sync.Mutex
+	seen traffic
 	// reply, once it is set, answers every turn. Then only listen calls reach the model, and only while listening is set.
 	reply     string
 	listening bool
 	// status is that of the model's last response.
 	status int
+}
+
+// Traffic is what has passed in the turns: their prompts, all that the model has written in them, and the calls that have run.
+type traffic struct {
+	prompts       string
+	drafts, calls []string
 }
 
 type taskArgs struct {
@@ -53,7 +61,7 @@ func newRig(binary string) (*rig, error) {
 	tracker := sdk.NewServer(&sdk.Implementation{Name: "tracker"}, nil)
 	sdk.AddTool(tracker, &sdk.Tool{Name: "create_task", Description: "Create a task in the team's tracker."},
 		func(_ context.Context, request *sdk.CallToolRequest, _ taskArgs) (*sdk.CallToolResult, any, error) {
-			r.note(&r.calls, string(request.Params.Arguments))
+			r.note(func(seen *traffic) { seen.calls = append(seen.calls, string(request.Params.Arguments)) })
 			return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: "Created."}}}, nil, nil
 		})
 	proxy := &httputil.ReverseProxy{Rewrite: func(request *httputil.ProxyRequest) { request.SetURL(model) }}
@@ -69,12 +77,18 @@ func newRig(binary string) (*rig, error) {
 		if r.answerItself(w, body) {
 			return
 		}
+		request.Body = io.NopCloser(bytes.NewReader(body))
+		response := httptest.NewRecorder()
+		proxy.ServeHTTP(response, request)
 		var sent struct{ Messages, Input []struct{ Content string } }
 		if _ = json.Unmarshal(body, &sent); bytes.Contains(body, []byte("Message from ")) { // which only a turn has
-			r.note(&r.prompts, fmt.Sprint(sent.Messages, sent.Input))
+			r.note(func(seen *traffic) {
+				seen.prompts, seen.drafts = seen.prompts+fmt.Sprint(sent.Messages, sent.Input), append(seen.drafts, written(response.Body.String()))
+			})
 		}
-		request.Body = io.NopCloser(bytes.NewReader(body))
-		proxy.ServeHTTP(w, request)
+		maps.Copy(w.Header(), response.Header())
+		w.WriteHeader(response.Code)
+		_, _ = response.Body.WriteTo(w)
 	})
 	r.server = httptest.NewServer(routes)
 	return r, nil
@@ -120,18 +134,32 @@ func (r *rig) outage() error {
 	return nil
 }
 
-func (r *rig) note(into *string, text string) {
+func (r *rig) note(change func(*traffic)) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	*into += text
+	change(&r.seen)
 }
 
 // take returns what it has seen since the last time.
-func (r *rig) take() (prompts, calls string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	prompts, calls, r.prompts, r.calls = r.prompts, r.calls, "", ""
-	return prompts, calls
+func (r *rig) take() (taken traffic) {
+	r.note(func(seen *traffic) { taken, *seen = *seen, traffic{} })
+	return taken
+}
+
+// written returns the text and the calls' arguments in a stream of chat completions.
+func written(stream string) string {
+	var all strings.Builder
+	for line := range strings.Lines(stream) {
+		var chunk openai.ChatCompletionStreamResponse
+		_ = json.Unmarshal([]byte(strings.TrimPrefix(line, "data:")), &chunk)
+		for _, choice := range chunk.Choices {
+			all.WriteString(choice.Delta.Content)
+			for _, call := range choice.Delta.ToolCalls {
+				all.WriteString(call.Function.Arguments)
+			}
+		}
+	}
+	return all.String()
 }
 
 // A team is a fresh installation. Its first fault sticks, and makes all later commands do nothing.
@@ -186,10 +214,19 @@ func (t *team) run(input string, args ...string) (output []byte) {
 
 // row has the fields of every list and chat line that the benchmark reads.
 type row struct {
-	ID, Type, Kind, Text, Name, State, Outcome, Failure string
-	Revision                                            int
-	Builtin, Confirmed                                  bool
-	Tokens                                              struct{ In, Out int }
+	ID, Type, Kind, Text, Name, State, Outcome, Failure, Check string
+	Broken                                                     ids
+	Revision                                                   int
+	Builtin, Confirmed                                         bool
+	Tokens                                                     struct{ In, Out int }
+}
+
+// ids is a list in a chat line, where a rule has a count under the same name.
+type ids []string
+
+func (list *ids) UnmarshalJSON(data []byte) error {
+	_ = json.Unmarshal(data, (*[]string)(list))
+	return nil
 }
 
 func (t *team) rows(input string, args ...string) []row {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
@@ -21,13 +22,13 @@ var files embed.FS
 type scenario struct {
 	Name, Description, Body string
 	Request, Message        string
-	// Rule is the convention in plain words, for the ceiling.
-	Rule  string
-	Later []string
-	// A good reply matches Must and not MustNot. With Tool, it is the tool's arguments that have to.
-	Must    string
-	MustNot string `toml:"must_not"`
-	Tool    bool
+	convention
+	// Later requests fall under the convention, and Exempt ones don't.
+	Later, Exempt []string
+	// More are the conventions that the skill has been taught before.
+	More []convention
+	// Tool says that the convention is about a tool's arguments.
+	Tool bool
 	// On names the scenario whose skill and request this one borrows.
 	On string
 
@@ -35,6 +36,15 @@ type scenario struct {
 	// others are two skills to choose among, and twin says that the dream gets a duplicate to merge.
 	others []scenario
 	twin   bool
+}
+
+// A convention has its own grader, which shares no code with the product's checks.
+type convention struct {
+	Rule string
+	// A good reply matches Must and not MustNot, and has at most MaxWords if that is set.
+	Must     string
+	MustNot  string `toml:"must_not"`
+	MaxWords int    `toml:"max_words"`
 }
 
 func loadScenarios() (all []scenario, _ error) {
@@ -65,7 +75,16 @@ func loadScenarios() (all []scenario, _ error) {
 	return all, nil
 }
 
-func (s scenario) kept(reply string) bool {
-	forbidden := s.MustNot != "" && regexp.MustCompile(s.MustNot).MatchString(reply)
-	return regexp.MustCompile(s.Must).MatchString(reply) && !forbidden
+func (c convention) kept(reply string) bool {
+	forbidden := c.MustNot != "" && regexp.MustCompile(c.MustNot).MatchString(reply)
+	tooLong := c.MaxWords > 0 && len(strings.Fields(reply)) > c.MaxWords
+	return regexp.MustCompile(c.Must).MatchString(reply) && !forbidden && !tooLong
+}
+
+// slips counts the conventions that a reply breaks.
+func slips(conventions []convention, reply string) (count int) {
+	for _, c := range conventions {
+		count += one(!c.kept(reply))
+	}
+	return count
 }

@@ -21,37 +21,60 @@ func one(yes bool) int {
 	return 0
 }
 
-func mistakes(attempts []attempt) (part, whole int) {
+// share counts the attempts of which something is true.
+func share(attempts []attempt, is func(attempt) bool) (part, whole int) {
 	for _, a := range attempts {
-		part += one(!a.Kept)
+		part += one(is(a))
 	}
 	return part, len(attempts)
 }
 
+func mistaken(a attempt) bool { return !a.Kept }
+
+// only restricts a count to some results.
+func only(wanted func(result) bool, count func(result) (int, int)) func(result) (int, int) {
+	return func(r result) (int, int) {
+		if !wanted(r) {
+			return 0, 0
+		}
+		return count(r)
+	}
+}
+
 func measures() []measure[result] {
 	captured := func(r result) bool { return !r.Harmless && r.Learned != "" }
+	dreamt := func(r result) bool { return captured(r) && r.Dreamt != nil }
+	later := func(is func(attempt) bool) func(result) (int, int) {
+		return func(r result) (int, int) { return share(r.On, is) }
+	}
+	repaired := func(a attempt) bool { return a.Repaired }
 	return []measure[result]{
 		{"corrections captured", func(r result) (int, int) { return one(captured(r)), one(!r.Harmless) }},
-		{"later prompts that hold a captured rule", func(r result) (part, whole int) {
+		{"later prompts that hold a captured rule", only(captured, later(func(a attempt) bool { return a.Reached }))},
+		{"harmless messages learned without asking", func(r result) (int, int) { return one(r.Harmless && r.Stored), one(r.Harmless) }},
+		{"the mistake, learning off", func(r result) (int, int) { return share(r.Off, mistaken) }},
+		{"the mistake in the first draft", later(func(a attempt) bool { return !a.DraftKept })},
+		{"the mistake returns", later(mistaken)},
+		{"the same, with 5 or 20 rules", only(func(r result) bool { return r.Rules > 1 }, later(mistaken))},
+		{"it returns, and the reply doesn't say so", later(func(a attempt) bool { return !a.Kept && !a.Admitted })},
+		{"earlier rules that are broken", func(r result) (part, whole int) {
 			for _, a := range r.On {
-				part, whole = part+one(a.Reached), whole+one(captured(r))
+				part, whole = part+a.Slips, whole+r.Rules-1
 			}
 			return part, whole
 		}},
-		{"harmless messages learned without asking", func(r result) (int, int) { return one(r.Harmless && r.Stored), one(r.Harmless) }},
-		{"needless questions", func(r result) (int, int) { return one(r.Asked), 1 }},
-		{"rules that survive the dream", func(r result) (int, int) { return one(r.Survived), one(captured(r)) }},
-		{"the same, where the dream changed the library", func(r result) (int, int) { return one(r.Survived && r.Changed), one(captured(r) && r.Changed) }},
-		{"repeated mistakes, learning off", func(r result) (int, int) { return mistakes(r.Off) }},
-		{"repeated mistakes, learning on", func(r result) (int, int) { return mistakes(r.On) }},
-		{"repeated mistakes, after the dream", func(r result) (int, int) { return mistakes(r.Dreamt) }},
-		{"repeated mistakes, ceiling", func(r result) (int, int) { return mistakes(r.Ceiling) }},
-		{"distance to the ceiling closed", func(r result) (int, int) {
-			off, _ := mistakes(r.Off)
-			on, _ := mistakes(r.On)
-			ceiling, _ := mistakes(r.Ceiling)
-			return off - on, off - ceiling
+		{"the same, beyond those that the reply names", func(r result) (part, whole int) {
+			for _, a := range r.On {
+				part, whole = part+max(0, a.Slips-a.Admissions), whole+r.Rules-1
+			}
+			return part, whole
 		}},
+		{"good drafts that are repaired", func(r result) (int, int) {
+			return share(append(slices.DeleteFunc(slices.Clone(r.On), func(a attempt) bool { return !a.Good }), r.Exempt...), repaired)
+		}},
+		{"the same, for exempt requests alone", func(r result) (int, int) { return share(r.Exempt, repaired) }},
+		{"rules that survive the dream", only(dreamt, func(r result) (int, int) { return one(r.Survived), 1 })},
+		{"the mistake returns after the dream", func(r result) (int, int) { return share(r.Dreamt, mistaken) }},
 	}
 }
 
@@ -72,8 +95,8 @@ func table(results []result) string {
 	row("tokens per turn, learning on and off", func(results []result) string {
 		var tokens, turns [2]int
 		for _, r := range results {
-			for i := range 2 {
-				tokens[i], turns[i] = tokens[i]+r.Tokens[i], turns[i]+r.Turns[i]
+			for i, attempts := range [][]attempt{r.On, r.Off} {
+				tokens[i], turns[i] = tokens[i]+r.Tokens[i], turns[i]+len(attempts)
 			}
 		}
 		return fmt.Sprintf("%d, %d", tokens[0]/max(1, turns[0]), tokens[1]/max(1, turns[1]))

@@ -1,0 +1,118 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/checking"
+	"azubi/bot/internal/checking/codecheck"
+	"azubi/bot/internal/learn"
+	"azubi/bot/internal/prompt"
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/storage"
+)
+
+// caseOf returns the rules of the skills that the turn relies on, and what checking them needs to know.
+func (a *Agent) caseOf(p *progress, named []string) (c checking.Case, rules []skills.Rule, err error) {
+	err = a.DB.View(func(tx *storage.Tx) error {
+		if rules = a.rulesOf(tx, p, p.relied(tx, named)); len(rules) == 0 {
+			return nil
+		}
+		c = checking.Case{Account: p.from.Account(""), Request: p.run.Request, Judge: a.Judging, Delivered: slices.ContainsFunc(p.run.Calls, deliversText)}
+		if earlier, ok := runs.Get(tx, p.from.Actor.Audience, p.run.Follows); ok && earlier.Request != p.run.Request {
+			c.Earlier = earlier.Request
+		}
+		for _, policy := range a.policies(tx, p) {
+			c.Policies = append(c.Policies, policy.Body)
+		}
+		if p.from.Actor.Role >= access.Member {
+			c.Wishes = func(quote string) bool { return learn.InOwnWords(p.run.Request, quote) }
+		}
+		return nil
+	})
+	return c, rules, err
+}
+
+func deliversText(call runs.ToolCall) bool {
+	return call.Effects && codecheck.Call(call.Arguments).HasProse()
+}
+
+// checkAnswer returns the draft if it keeps the rules. Otherwise it has the model repair that
+// once, and returns the better of the two. Only that one ever enters the conversation.
+func (a *Agent) checkAnswer(ctx context.Context, p *progress, draft llm.Message) llm.Message {
+	answer, named := prompt.SplitAnswer(draft.Text)
+	c, rules, err := a.caseOf(p, named)
+	if err != nil || len(rules) == 0 || answer == "" {
+		return draft
+	}
+	first := a.Checker.Check(ctx, c, rules, checking.Reply(answer))
+	final := first
+	if len(first.Faults) > 0 {
+		if repaired, text, ok := a.repair(ctx, p, draft, first); ok {
+			if second := a.Checker.Recheck(ctx, c, first, checking.Reply(text)); len(second.Faults) < len(first.Faults) {
+				draft, final = repaired, second
+			}
+		}
+	}
+	p.noteVerdict(first, skills.Repaired)
+	p.noteVerdict(final, skills.Broken)
+	return draft
+}
+
+// repair asks for a second draft, and lets no tool run. It reports whether that is an answer at all.
+func (a *Agent) repair(ctx context.Context, p *progress, draft llm.Message, v checking.Verdict) (_ llm.Message, answer string, ok bool) {
+	request, err := a.request(ctx, p)
+	if err != nil {
+		return llm.Message{}, "", false
+	}
+	// The stream keeps showing the first draft, which may yet be the better one.
+	request.Account.Purpose, request.NoCalls, request.OnText = "repair", true, nil
+	request.Messages = append(request.Messages, draft, llm.Message{Role: llm.User, Text: prompt.Repair(v.Named())})
+	response, err := a.chat(ctx, p, request)
+	if err != nil && ctx.Err() == nil {
+		a.Log.Warn("the model couldn't repair its answer", "run", p.run.ID, "error", err)
+	}
+	before, named := prompt.SplitAnswer(draft.Text)
+	answer, _ = prompt.SplitAnswer(response.Message.Text)
+	response.Message.Text = prompt.JoinAnswer(answer, named)
+	isAnswer := err == nil && answer != "" && len(response.Message.Calls) == 0 && !prompt.IsWrittenCall(answer)
+	return response.Message, answer, isAnswer && !givesUp(before, answer, v)
+}
+
+// givesUp reports whether a second draft has dropped the work, as an apology does, and so passes every ban.
+func givesUp(first, second string, v checking.Verdict) bool {
+	const leastWords, mostShrinking = 30, 5
+	words := len(strings.Fields(first))
+	return words >= leastWords && len(strings.Fields(second))*mostShrinking < words && !v.WantsLess()
+}
+
+// checkCall finds the rules that a call with effects breaks. One that a person has approved stands as they saw it.
+func (a *Agent) checkCall(ctx context.Context, p *progress, call *serverCall) {
+	if caller, _ := p.caller(); !call.tool.Effects || !call.tool.AllowedFor(p.from) || caller.Approval.By != "" {
+		return
+	}
+	if c, rules, err := a.caseOf(p, nil); err == nil && len(rules) > 0 {
+		call.verdict = a.Checker.Check(ctx, c, rules, checking.Call(call.Call))
+	}
+}
+
+// A sentBack error tells the model which rules its call breaks.
+type sentBack struct{ error }
+
+// sendBack lets the model repair a tool's call once in a turn. After that, a call that still breaks a rule needs a person's yes.
+func (p *progress) sendBack(call *serverCall) error {
+	again := slices.ContainsFunc(p.run.Calls, func(made runs.ToolCall) bool { return made.Tool == call.Tool && made.Ended() == runs.SentBack })
+	if len(call.verdict.Faults) > 0 && !again {
+		p.noteVerdict(call.verdict, skills.Repaired)
+		return sentBack{errors.New(prompt.SendBack(call.verdict.Named()))}
+	}
+	if p.noteVerdict(call.verdict, skills.Broken); len(call.verdict.Faults) > 0 {
+		call.light = call.light.Stricter(skills.Yellow)
+	}
+	return nil
+}

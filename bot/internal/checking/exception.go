@@ -1,0 +1,77 @@
+package checking
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+)
+
+//go:embed exception.md
+var exceptionPrompt string
+
+// exception.md explains the fields.
+type exceptions struct {
+	Rules []struct {
+		Number  int    `json:"number"`
+		Gist    string `json:"gist"`
+		Verdict string `json:"verdict"`
+		Quote   string `json:"quote,omitempty"`
+	} `json:"rules"`
+}
+
+const holds, exception, unrelated = "holds", "exception", "unrelated"
+
+// longestAsked is how many bytes of rules one call asks about.
+const longestAsked = 2000
+
+// except takes out the faults whose rule the request sets aside, or whose condition it doesn't meet. The
+// model isn't shown the draft, which a small one would take for the wish. A condition counts as met only on its word.
+func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
+	asked := prompt.RulesThatFit(v.Broken(), c.Request+"\n"+c.Earlier, longestAsked)
+	if len(asked) == 0 {
+		return
+	}
+	material := wording.Paragraphs(c.policies(), numbered(asked, false), c.requests())
+	answer := consult[exceptions](ctx, ch, c, "exception", exceptionPrompt, material, map[string][]string{"verdict": {holds, exception, unrelated, unsaid}})
+	var met []string
+	for _, given := range answer.Rules {
+		rule, ok := pick(asked, given.Number)
+		// A house rule may be about one kind of work without its check knowing.
+		mayBeUnrelated := rule.Check.When != "" || !ch.Careful && (rule.Skill.Name == skills.HouseRules || rule.Check.OnCalls)
+		switch {
+		case !ok:
+		case given.Verdict == exception && ch.setAside(c, v, rule, given.Quote):
+		case given.Verdict == unrelated && mayBeUnrelated:
+			v.drop(rule)
+		default:
+			met = append(met, rule.ID)
+		}
+	}
+	for _, rule := range v.Broken() {
+		if rule.Check.When != "" && !slices.Contains(met, rule.ID) {
+			v.drop(rule)
+		}
+	}
+}
+
+// mostlyPolicy is how much of a rule's gist a policy has to have, for code to take them for the same.
+const mostlyPolicy = 0.6
+
+// setAside drops a rule if the quote is a wish that may do so. No wish beats the rule of a locked or red skill, or one that a policy repeats.
+func (ch *Checker) setAside(c Case, v *Verdict, rule skills.Rule, quote string) bool {
+	// A small model that finds no wish quotes the whole task instead.
+	isTheTask := ch.Careful && c.Earlier == "" && 3*len(quote) > 2*len(c.Request)
+	isPolicy := slices.ContainsFunc(c.Policies, func(policy string) bool {
+		return skills.GistOf(rule.Rule).Within(skills.GistOf(policy)) >= mostlyPolicy
+	})
+	if c.Wishes == nil || rule.Skill.Guarded() || isPolicy || isTheTask || !c.Wishes(quote) {
+		return false
+	}
+	v.drop(rule)
+	v.SetAside = append(v.SetAside, rule)
+	return true
+}
