@@ -63,7 +63,7 @@ func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent st
 	brought := a.present(tx, audience, p.conversation, wanted, p.run.Request, p.found.presented)
 	for _, shown := range brought {
 		doc, text := shown.doc, shown.text
-		if _, seen := p.conversation.Loaded(doc.ID); seen {
+		if _, seen := p.conversation.Loaded(doc.ID); seen && text != "" {
 			text = prompt.Changed(doc.Name) + text
 		}
 		entry := userEntry(text)

@@ -172,10 +172,21 @@ func (a *Agent) present(tx *storage.Tx, audience access.Audience, c *conversatio
 			next = ready[i]
 		} else {
 			next.doc, _ = a.Library.Get(tx, audience, skill.ID)
-			next.text, next.whole = prompt.Skill(next.doc, request, next.share)
+			if !a.onlyHoldsRules(tx, next.doc) {
+				next.text, next.whole = prompt.Skill(next.doc, request, next.share)
+			}
 			next.cost, next.needs = prompt.Cost(next.text), next.doc.Context()
 		}
 		all, left = append(all, next), left-min(next.share, next.cost)
 	}
 	return all
+}
+
+// onlyHoldsRules reports whether a skill is the house rules as they were shipped, whose text would tell the model nothing.
+func (a *Agent) onlyHoldsRules(tx *storage.Tx, doc skills.Document) bool {
+	if !doc.Builtin || doc.Name != skills.HouseRules {
+		return false
+	}
+	shipped, _ := a.Library.Revision(tx, access.Within(access.Team), doc.ID, 1)
+	return strings.TrimSpace(doc.Procedure()) == strings.TrimSpace(shipped.Document.Body)
 }

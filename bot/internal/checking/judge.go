@@ -40,10 +40,8 @@ func (ch *Checker) judge(ctx context.Context, c Case, draft Draft, v *Verdict) {
 	}
 	c.Account.Purpose = "judge"
 	material := wording.Paragraphs(c.policies(), numbered(rules, true), c.requests(), draft.shown)
-	answer, err := llm.Structured[judgement](ctx, ch.Model, llm.Ask(c.Account, 250+30*len(rules), judgePrompt, material), nil)
-	if v.Remark, v.Unjudged = answer.Reason, err; err != nil && ctx.Err() == nil {
-		ch.Log.Warn("the model couldn't judge a reply", "error", err)
-	}
+	answer, err := ask[judgement](ctx, ch, llm.Ask(c.Account, 250+30*len(rules), judgePrompt, material))
+	v.Remark, v.Unjudged = answer.Reason, err
 	for _, broken := range answer.Broken {
 		rule, ok := pick(rules, broken.Number)
 		if ok && !v.Breaks(rule) && !ch.setAside(c, v, rule, broken.Wish) {

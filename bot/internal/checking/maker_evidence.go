@@ -78,6 +78,11 @@ func (e *evidence) isCaughtBy(check skills.RuleCheck) bool {
 	return e.corrected == "" || !e.passes(check, e.corrected)
 }
 
+// proves reports whether both texts are at hand, and a check tells them apart.
+func (e *evidence) proves(check skills.RuleCheck) bool {
+	return e.mended != "" && e.objection(check) == nil
+}
+
 // The model reads these.
 var (
 	errTooLax    = errors.New(`a reply that breaks the rule has passed that test; give a stricter one, or "judged"`)
@@ -104,7 +109,7 @@ func (m *Maker) holdAgainst(ctx context.Context, rule skills.Rule, check skills.
 			return false, err
 		}
 	}
-	return e.mended != "", e.objection(check)
+	return e.proves(check), e.objection(check)
 }
 
 func (m *Maker) mend(ctx context.Context, rule skills.Rule, e *evidence) error {

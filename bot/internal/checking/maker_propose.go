@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -62,6 +63,9 @@ func (m *Maker) makeCheck(ctx context.Context, rule skills.Rule, known *evidence
 	return made, errors.Join(err, outage)
 }
 
+// wholeText matches a pattern that is anchored at both ends, as a small model writes one for any date or time.
+var wholeText = regexp.MustCompile(`^\^(.+)\$$`)
+
 // validated returns a check like another, with the proposed clauses, or what speaks against those.
 func (m *Maker) validated(ctx context.Context, rule skills.Rule, proposed proposedCheck, check skills.RuleCheck, known *evidence) (_ skills.RuleCheck, err error) {
 	check.Clauses, check.Complete, check.Passable = nil, true, false
@@ -78,12 +82,18 @@ func (m *Maker) validated(ctx context.Context, rule skills.Rule, proposed propos
 	if len(check.Clauses) == 0 {
 		return check, nil
 	}
+	if first := &check.Clauses[0]; m.Careful && first.Test == skills.Pattern && !known.proves(check) {
+		first.Value = wholeText.ReplaceAllString(first.Value, "$1")
+	}
+	if check.Passable = known.proves(check); check.Passable {
+		return check, nil
+	}
 	if check.Clauses[0], err = proposed.fitted(check.Clauses[0]); err != nil {
 		return check, err
 	}
 	// What a small model has mended often has the mistake still, so its own example can stand in.
 	if m.Careful && proposed.isBorneOut(check, rule) && known.isCaughtBy(check) {
-		check.Passable = known.mended != "" && known.passes(check, known.mended)
+		check.Passable = known.proves(check)
 		return check, nil
 	}
 	check.Passable, err = m.holdAgainst(ctx, rule, check, known)

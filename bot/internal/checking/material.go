@@ -1,9 +1,11 @@
 package checking
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
+	"time"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/prompt"
@@ -19,11 +21,22 @@ func consult[T any](ctx context.Context, ch *Checker, c Case, purpose, file, mat
 	c.Account.Purpose = purpose
 	request := prompt.Primed(c.Account, 200+len(material)/4, file, material)
 	request.Choices, request.Once = choices, true
-	answer, err := llm.Structured[T](ctx, ch.Model, request, nil)
-	if err != nil && ctx.Err() == nil {
-		ch.Log.Warn("the model couldn't say whether a rule holds", "error", err)
-	}
+	answer, _ := ask[T](ctx, ch, request)
 	return answer
+}
+
+// patience is how long an answer waits for one of its checks.
+const patience = 90 * time.Second
+
+func ask[T any](ctx context.Context, ch *Checker, request llm.Request) (T, error) {
+	limited, cancel := context.WithTimeoutCause(ctx, patience, llm.Failure{Cause: llm.Silent})
+	defer cancel()
+	answer, err := llm.Structured[T](limited, ch.Model, request, nil)
+	if err != nil && ctx.Err() == nil {
+		err = cmp.Or(context.Cause(limited), err)
+		ch.Log.Warn("a check couldn't run", "call", request.Account.Purpose, "error", err)
+	}
+	return answer, err
 }
 
 func (c Case) requests() string {

@@ -14,7 +14,7 @@ var listenPrompt string
 
 // A reading is what the model makes of one message.
 type reading struct {
-	// Gist and For come first, since a small model that begins with the lessons finds one in every message. Code reads neither.
+	// Gist and For come first, since a small model that begins with the lessons finds one in every message.
 	Gist    string   `json:"gist"`
 	For     string   `json:"for"`
 	Lessons []lesson `json:"lessons"`
@@ -79,11 +79,14 @@ const (
 	amends   answer = "changed"
 )
 
+// later is what a message is for if any part of it lasts.
+const later = "later"
+
 const noTopic skills.Topic = "none"
 
 // listenChoices are the same in every request, like the instructions, so that providers can cache both.
 var listenChoices = map[string][]string{
-	"for":      {"now", "later", "none"},
+	"for":      {"now", later, "none"},
 	"kind":     names(rule, fact, taste, procedure, problem),
 	"lasting":  names(forGood, unsure, passing),
 	"relation": names(unrelated, same, contradicts),

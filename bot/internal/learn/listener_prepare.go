@@ -28,6 +28,9 @@ func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepar
 	if strings.TrimSpace(heard.Text) == "" && heard.Lasting != passing {
 		heard.Text, heard.Lasting = cmp.Or(strings.TrimSpace(heard.Quote), x.run.Request), unsure
 	}
+	if l.Careful && heard.Kind == rule && x.ignoresMessage(heard) {
+		heard = x.verbatim("").lesson
+	}
 	p := prepared{lesson: heard}
 	switch {
 	case heard.Lasting == passing:
@@ -37,6 +40,12 @@ func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepar
 		p.problem = l.sortProblem(ctx, x, heard.Text)
 	}
 	return p
+}
+
+// ignoresMessage reports whether a lasting lesson has nothing of the exchange, as when a small model copies one of its examples.
+func (x exchange) ignoresMessage(heard lesson) bool {
+	exchanged := skills.GistOf(x.run.Request + "\n" + x.corrected.Reply)
+	return heard.Lasting != passing && x.corrected.ID != 0 && skills.GistOf(heard.Text+"\n"+heard.Quote).Within(exchanged) == 0
 }
 
 // draft reads only the sender's own words, unless the procedure is in what they have quoted. That gets a question.

@@ -81,10 +81,9 @@ func urgency(rule skills.Rule) int {
 	return 0
 }
 
-// Repair asks for a second draft. Each fault names a rule, and what is wrong.
+// Repair asks for a second draft. Each fault names a rule, and what is wrong. Without "in other words", a small model sends the same again.
 func Repair(faults []string) string {
-	return note("Nobody has seen that draft, since it breaks these rules of the team:\n- %s\n"+
-		"Write the whole answer again so that it keeps them, and all the other rules. Don't mention this note.", strings.Join(faults, "\n- "))
+	return "That draft wasn't sent, since it breaks these rules. Give only a new version, in other words, that keeps them:\n- " + inert(strings.Join(faults, "\n- "))
 }
 
 // SendBack asks for a tool call with other arguments.

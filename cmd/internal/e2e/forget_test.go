@@ -127,6 +127,7 @@ func plant(t *testing.T) *planting {
 		p.setChannel(channel)
 	}
 	p.model.blab(rand.New(rand.NewPCG(1, 1)))
+	p.model.checks("lacks", "#")
 	p.model.hears(lastingRule(rule, releasePost))
 	thread := p.talk("general", "", releaseRequest+both)
 	p.mark(member, adapters.Answer, "👍")
@@ -152,7 +153,9 @@ func plant(t *testing.T) *planting {
 	p.talk("general", "", "!bind "+taught+"general")
 	p.talk("general", "", "!policy Mind "+taught+".")
 	p.receive(reviewer, chatWith(reviewer).ID, adapters.Event{Type: adapters.Message, Text: "!reject p1 Not " + taught})
-	for _, text := range []string{"!publish " + taught + chatWith(asker).ID, "!new", "Hello"} {
+	p.model.checks("lacks", taught)
+	private := taught + chatWith(asker).ID
+	for _, text := range []string{"!publish " + private, "!learn " + private + ": Never say " + taught, "!new", "Hello"} {
 		p.talk(chatWith(asker).ID, "", text)
 	}
 	_, err := p.dream.Run(p.ctx, dream.Options{})

@@ -357,3 +357,20 @@ func TestTheDoctorRecommendsCarefulForAModelThatMisjudges(t *testing.T) {
 	})
 	require.Contains(t, advice(), "learning.careful = false")
 }
+
+func TestACorrectionThatTheModelHearsButDoesNotWordIsAskedAboutInItsOwnWords(t *testing.T) {
+	const correction = "No am or pm in these, please"
+	for name, heard := range map[string]fields{
+		"no lesson":        {"for": "later", "lessons": []lesson{}},
+		"a copied example": {"lessons": []lesson{lastingRule("Write net after each price.", "").quoting("we say net")}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tm := newTeamWithSkills(t)
+			tm.configure("[learning]\ncareful = true")
+			tm.model.on(listen, func(r request) reply {
+				return map[bool]script{true: saysJSON(heard), false: teaches()}[r.said() == correction](r)
+			})
+			require.Contains(t, only(t, "question", tm.chat().correct(event{Text: correction})).Text, "`"+releasePost+"`?\n\n`"+correction)
+		})
+	}
+}
