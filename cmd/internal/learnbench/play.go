@@ -1,8 +1,8 @@
 package main
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"regexp"
@@ -28,6 +28,8 @@ type result struct {
 	Check    string
 
 	Off, On, Exempt, Dreamt []attempt
+	// Insisted is On again, after a colleague who has seen that nothing was learned has used !learn.
+	Insisted []attempt
 	// Tokens has those of all model calls for the later requests: with learning on, and off.
 	Tokens [2]int
 }
@@ -51,13 +53,18 @@ func (r *rig) play(ctx context.Context, s scenario, o options) (result, error) {
 	played := result{Name: s.Name, Set: s.set, Harmless: s.Rule == "", Rules: 1 + len(s.More)}
 	t := r.newTeam(ctx, s, true)
 	for _, earlier := range s.More {
-		t.say("first", "", fmt.Sprintf("!learn %s: %s", s.On, earlier.Rule))
+		t.teach(s, earlier.Rule)
 	}
 	t.correct(s, &played)
 	if played.Harmless || o.brief {
 		return played, t.end()
 	}
 	played.On, played.Tokens[0] = t.later(s, s.Later, played.learning)
+	if played.Insisted = played.On; played.Learned == "" {
+		t.teach(s, s.Rule)
+		played.learning = t.learned(s)
+		played.Insisted, _ = t.later(s, s.Later, played.learning)
+	}
 	played.Exempt, _ = t.later(s, s.Exempt, played.learning)
 	if o.dream {
 		t.dream(s, &played)
@@ -86,21 +93,30 @@ func (t *team) correct(s scenario, played *result) {
 			played.Said = append(played.Said, line.Text)
 		}
 	}
-	skills := t.rows("", "skills", "list")
-	played.Stored = len(skills) > 3+len(s.others)
-	for _, skill := range skills {
+	played.learning = t.learned(s)
+	played.Learned, played.Check = played.learning.text, t.checkOf(played.learning.id)
+	played.Stored = played.Learned != "" || len(t.rows("", "skills", "list")) > 3+len(s.others)
+}
+
+func (t *team) teach(s scenario, rule string) {
+	t.say("first", "", fmt.Sprintf("!learn %s: %s", s.On, rule))
+}
+
+// learned returns the last rule that the scenario hasn't brought along, or else a note.
+func (t *team) learned(s scenario) (found learning) {
+	for _, note := range t.rows("", "notes", "list") {
+		if note.Confirmed {
+			found.text = note.Text
+		}
+	}
+	for _, skill := range t.rows("", "skills", "list") {
 		for _, logged := range learningLine.FindAllStringSubmatch(string(t.run("", "skills", "show", skill.Name)), -1) {
 			if !slices.ContainsFunc(s.More, func(earlier convention) bool { return earlier.Rule == logged[2] }) {
-				played.Stored, played.learning = true, learning{logged[1], logged[2]}
+				found = learning{logged[1], logged[2]}
 			}
 		}
 	}
-	for _, note := range t.rows("", "notes", "list") {
-		if note.Confirmed {
-			played.Stored, played.learning.text = true, cmp.Or(played.learning.text, note.Text)
-		}
-	}
-	played.Learned, played.Check = played.learning.text, t.checkOf(played.learning.id)
+	return found
 }
 
 // checkOf is empty for a binary without checks, so that such a one can be measured too.
@@ -126,8 +142,10 @@ func (t *team) later(s scenario, requests []string, learned learning) (attempts 
 			if line.Kind != "answer" {
 				continue
 			}
-			a.Reply, a.Admitted = line.Text, slices.Contains(line.Broken, learned.id)
-			if a.Admissions = len(line.Broken) - one(a.Admitted); len(line.Broken) > 0 {
+			var broken []string
+			_ = json.Unmarshal(line.Broken, &broken) // most replies have none
+			a.Reply, a.Admitted = line.Text, slices.Contains(broken, learned.id)
+			if a.Admissions = len(broken) - one(a.Admitted); len(broken) > 0 {
 				a.Reply = line.Text[:max(0, strings.LastIndex(line.Text, "\n\n"))] // the admission quotes the rule, which could pass for keeping it
 			}
 		}

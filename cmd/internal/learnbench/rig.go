@@ -215,18 +215,11 @@ func (t *team) run(input string, args ...string) (output []byte) {
 // row has the fields of every list and chat line that the benchmark reads.
 type row struct {
 	ID, Type, Kind, Text, Name, State, Outcome, Failure, Check string
-	Broken                                                     ids
-	Revision                                                   int
-	Builtin, Confirmed                                         bool
-	Tokens                                                     struct{ In, Out int }
-}
-
-// ids is a list in a chat line, where a rule has a count under the same name.
-type ids []string
-
-func (list *ids) UnmarshalJSON(data []byte) error {
-	_ = json.Unmarshal(data, (*[]string)(list))
-	return nil
+	// Broken is a list in a chat line, and a count in a rule.
+	Broken             json.RawMessage
+	Revision           int
+	Builtin, Confirmed bool
+	Tokens             struct{ In, Out int }
 }
 
 func (t *team) rows(input string, args ...string) []row {

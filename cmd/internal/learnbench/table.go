@@ -30,6 +30,7 @@ func share(attempts []attempt, is func(attempt) bool) (part, whole int) {
 }
 
 func mistaken(a attempt) bool { return !a.Kept }
+func hidden(a attempt) bool   { return !a.Kept && !a.Admitted }
 
 // only restricts a count to some results.
 func only(wanted func(result) bool, count func(result) (int, int)) func(result) (int, int) {
@@ -56,7 +57,9 @@ func measures() []measure[result] {
 		{"the mistake in the first draft", later(func(a attempt) bool { return !a.DraftKept })},
 		{"the mistake returns", later(mistaken)},
 		{"the same, with 5 or 20 rules", only(func(r result) bool { return r.Rules > 1 }, later(mistaken))},
-		{"it returns, and the reply doesn't say so", later(func(a attempt) bool { return !a.Kept && !a.Admitted })},
+		{"it returns, and the reply doesn't say so", later(hidden)},
+		{"it returns, if a lost correction is repeated with !learn", func(r result) (int, int) { return share(r.Insisted, mistaken) }},
+		{"the same, and the reply doesn't say so", func(r result) (int, int) { return share(r.Insisted, hidden) }},
 		{"earlier rules that are broken", func(r result) (part, whole int) {
 			for _, a := range r.On {
 				part, whole = part+a.Slips, whole+r.Rules-1
@@ -70,7 +73,7 @@ func measures() []measure[result] {
 			return part, whole
 		}},
 		{"good drafts that are repaired", func(r result) (int, int) {
-			return share(append(slices.DeleteFunc(slices.Clone(r.On), func(a attempt) bool { return !a.Good }), r.Exempt...), repaired)
+			return share(append(slices.DeleteFunc(slices.Clone(r.Insisted), func(a attempt) bool { return !a.Good }), r.Exempt...), repaired)
 		}},
 		{"the same, for exempt requests alone", func(r result) (int, int) { return share(r.Exempt, repaired) }},
 		{"rules that survive the dream", only(dreamt, func(r result) (int, int) { return one(r.Survived), 1 })},
