@@ -110,11 +110,12 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	}
 	recent := recentText(slices.Concat(c.Entries, added[:len(added)-1]))
 	wanted := append(a.recall(tx, p, recent), a.retire(tx, p)...)
+	var rules []skills.Rule
 	if added[len(added)-1].Message.Role == llm.User { // and not an approved call, which has to come last
-		added = append(added, a.rulesEntry(tx, p, wanted, recent)...)
+		rules = a.rulesAhead(tx, p, wanted)
 	}
-	// The turn needs room for its skills and notes, and as much again for tool results.
-	room := a.Budget.Prompt - 2*a.Budget.Skills - a.Budget.Notes
+	// The turn needs room for its skills, notes and rules, and as much again for tool results.
+	room := a.Budget.Prompt - 2*a.Budget.Skills - a.Budget.Notes - min(prompt.SizeOf(rules), a.Budget.Rules)
 	for _, entry := range added {
 		room -= entry.Size()
 	}
@@ -123,7 +124,9 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	}
 	p.choose(a.Servers.Recall(tx, p.from, p.run.Request, recent))
 	a.bring(tx, p, wanted, recent)
-	c.LastTurn = tx.Now()
+	if c.LastTurn = tx.Now(); len(rules) > 0 {
+		added = append(added, a.rulesEntry(p, rules, recent))
+	}
 	for _, entry := range added {
 		p.append(tx, entry)
 	}

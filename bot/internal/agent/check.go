@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"strings"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/checking"
@@ -20,7 +19,12 @@ import (
 // caseOf returns the rules of the skills that the turn relies on, and what checking them needs to know.
 func (a *Agent) caseOf(p *progress, named []string) (c checking.Case, rules []skills.Rule, err error) {
 	err = a.DB.View(func(tx *storage.Tx) error {
-		if rules = a.rulesOf(tx, p, p.relied(tx, named)); len(rules) == 0 {
+		relied := p.relied(tx, named)
+		// The model that is checked doesn't get to say that nothing applies.
+		if best := slices.IndexFunc(p.run.Skills, func(use runs.Use) bool { return use.Recalled }); len(relied) == 0 && best >= 0 {
+			relied = []skills.ID{p.run.Skills[best].ID}
+		}
+		if rules = a.rulesOf(tx, p, relied); len(rules) == 0 {
 			return nil
 		}
 		c = checking.Case{Account: p.from.Account(""), Request: p.run.Request, Judge: a.Judging, Delivered: slices.ContainsFunc(p.run.Calls, deliversText)}
@@ -50,11 +54,14 @@ func (a *Agent) checkAnswer(ctx context.Context, p *progress, draft llm.Message)
 	if err != nil || len(rules) == 0 || answer == "" {
 		return draft
 	}
-	first := a.Checker.Check(ctx, c, rules, checking.Reply(answer))
+	reply := checking.Reply(answer)
+	first := a.Checker.Check(ctx, c, rules, reply)
 	final := first
 	if len(first.Faults) > 0 {
 		if repaired, text, ok := a.repair(ctx, p, draft, first); ok {
-			if second := a.Checker.Recheck(ctx, c, first, checking.Reply(text)); len(second.Faults) < len(first.Faults) {
+			again := checking.Reply(text)
+			second := a.Checker.Recheck(ctx, c, first, again)
+			if len(second.Faults) < len(first.Faults) && !a.Checker.GivesUp(ctx, c, first, reply, again) {
 				draft, final = repaired, second
 			}
 		}
@@ -77,18 +84,11 @@ func (a *Agent) repair(ctx context.Context, p *progress, draft llm.Message, v ch
 	if err != nil && ctx.Err() == nil {
 		a.Log.Warn("the model couldn't repair its answer", "run", p.run.ID, "error", err)
 	}
-	before, named := prompt.SplitAnswer(draft.Text)
+	_, named := prompt.SplitAnswer(draft.Text)
 	answer, _ = prompt.SplitAnswer(response.Message.Text)
 	response.Message.Text = prompt.JoinAnswer(answer, named)
 	isAnswer := err == nil && answer != "" && len(response.Message.Calls) == 0 && !prompt.IsWrittenCall(answer)
-	return response.Message, answer, isAnswer && !givesUp(before, answer, v)
-}
-
-// givesUp reports whether a second draft has dropped the work, as an apology does, and so passes every ban.
-func givesUp(first, second string, v checking.Verdict) bool {
-	const leastWords, mostShrinking = 30, 5
-	words := len(strings.Fields(first))
-	return words >= leastWords && len(strings.Fields(second))*mostShrinking < words && !v.WantsLess()
+	return response.Message, answer, isAnswer
 }
 
 // checkCall finds the rules that a call with effects breaks. One that a person has approved stands as they saw it.
@@ -97,7 +97,7 @@ func (a *Agent) checkCall(ctx context.Context, p *progress, call *serverCall) {
 		return
 	}
 	if c, rules, err := a.caseOf(p, nil); err == nil && len(rules) > 0 {
-		call.verdict = a.Checker.Check(ctx, c, rules, checking.Call(call.Call))
+		call.verdict = a.Checker.Check(ctx, c, rules, checking.Call(call.Call, call.tool.Arguments))
 	}
 }
 

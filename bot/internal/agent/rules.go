@@ -10,23 +10,31 @@ import (
 	"azubi/storage"
 )
 
-// rulesEntry lists the rules that the turn may need, to follow its request: the house
-// rules, those of the skills that the last answer relied on, and last those of the best match.
-func (a *Agent) rulesEntry(tx *storage.Tx, p *progress, wanted []skills.ID, recent string) []conversation.Entry {
+// rulesAhead returns the rules that the turn may need: the house rules, those of
+// the skills that the last answer relied on, and last those of the best match.
+func (a *Agent) rulesAhead(tx *storage.Tx, p *progress, wanted []skills.ID) []skills.Rule {
 	ids := slices.Clone(wanted)
 	for _, use := range p.lastRelied(tx) {
 		ids = append(ids, use.ID)
 	}
-	rules := a.rulesOf(tx, p, ids)
-	if len(rules) == 0 {
-		return nil
-	}
-	entry := userEntry(prompt.Rules(rules, p.run.Request+"\n"+recent, a.Budget.Rules))
+	return a.rulesOf(tx, p, ids)
+}
+
+// rulesEntry lists rules, to follow the request. If the conversation has the same
+// list already, it repeats only a fifth as many, or a long list would soon crowd out the talk.
+func (a *Agent) rulesEntry(p *progress, rules []skills.Rule, recent string) conversation.Entry {
+	var listed []conversation.Loaded
 	for _, rule := range rules {
-		entry.Rules = append(entry.Rules, conversation.Loaded{ID: rule.Skill.ID, Revision: rule.Skill.Revision})
+		listed = append(listed, conversation.Loaded{ID: rule.Skill.ID, Revision: rule.Skill.Revision})
 	}
-	entry.Rules = slices.Compact(entry.Rules)
-	return []conversation.Entry{entry}
+	listed = slices.Compact(listed)
+	size := a.Budget.Rules
+	if slices.ContainsFunc(p.conversation.Entries, func(entry conversation.Entry) bool { return entry.InFull && slices.Equal(entry.Rules, listed) }) {
+		size /= 5
+	}
+	entry := userEntry(prompt.Rules(rules, p.run.Request+"\n"+recent, size))
+	entry.Rules, entry.InFull = listed, size == a.Budget.Rules
+	return entry
 }
 
 // rulesOf returns the house rules, and then the rules of these skills, from the last skill to the first.

@@ -4,7 +4,9 @@ package checking
 
 import (
 	"context"
+	"encoding/json"
 	"log/slog"
+	"maps"
 	"slices"
 
 	"azubi/adapters/llm"
@@ -52,9 +54,13 @@ func Reply(text string) Draft {
 	return Draft{codecheck.Reply(text), text, "The reply:\n" + wording.WithoutMiddle(text, longestShown)}
 }
 
-// Call is the draft of a tool call.
-func Call(call llm.Call) Draft {
-	return Draft{codecheck.Call(call.Arguments), "", "The call of the tool " + call.Tool + ":\n" + wording.WithoutMiddle(call.Arguments, longestShown)}
+// Call is the draft of a call, of a tool with these arguments.
+func Call(call llm.Call, schema llm.Schema) Draft {
+	var declared struct{ Properties map[string]any }
+	encoded, _ := schema.MarshalJSON()
+	_ = json.Unmarshal(encoded, &declared) // a tool can do without any
+	sample := codecheck.Call(call.Arguments, slices.Collect(maps.Keys(declared.Properties))...)
+	return Draft{sample, "", "The call of the tool " + call.Tool + ":\n" + wording.WithoutMiddle(call.Arguments, longestShown)}
 }
 
 // A Fault is a rule that a draft breaks.
@@ -133,6 +139,9 @@ func test(rules []skills.Rule, draft Draft) (v Verdict) {
 		if !concerns(rule, draft) {
 			continue
 		}
+		if !draft.CanTest(rule.Check) { // it is about another tool, or has guessed the argument's name wrong
+			rule.Check.Clauses, rule.Check.Complete = nil, false
+		}
 		v.Applied = append(v.Applied, rule)
 		if rule.Check.OffBy != "" {
 			continue
@@ -155,14 +164,4 @@ func concerns(rule skills.Rule, draft Draft) bool {
 // holdsEverywhere reports whether a rule is about all that the bot says, and not about one piece of work.
 func holdsEverywhere(rule skills.Rule) bool {
 	return rule.Skill.Name == skills.HouseRules && rule.Check.When == ""
-}
-
-// WantsLess reports whether a fault may be one of length.
-func (v Verdict) WantsLess() bool {
-	return slices.ContainsFunc(v.Faults, func(f Fault) bool {
-		return len(f.Findings) == 0 || slices.ContainsFunc(f.Findings, func(found codecheck.Finding) bool {
-			_, _, counts := codecheck.Count(found.Clause)
-			return counts
-		})
-	})
 }

@@ -29,7 +29,7 @@ const holds, exception, unrelated = "holds", "exception", "unrelated"
 const longestAsked = 2000
 
 // except takes out the faults whose rule the request sets aside, or whose condition it doesn't meet. The
-// model isn't shown the draft, which a small one would take for the wish. A condition counts as met only on its word.
+// model isn't shown the draft, which a small one would take for the wish. Where it says nothing, a condition is met if the request has its words.
 func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
 	asked := prompt.RulesThatFit(v.Broken(), c.Request+"\n"+c.Earlier, longestAsked)
 	if len(asked) == 0 {
@@ -43,7 +43,7 @@ func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
 		// A house rule may be about one kind of work without its check knowing.
 		mayBeUnrelated := rule.Check.When != "" || !ch.Careful && (rule.Skill.Name == skills.HouseRules || rule.Check.OnCalls)
 		switch {
-		case !ok:
+		case !ok, given.Verdict == unsaid:
 		case given.Verdict == exception && ch.setAside(c, v, rule, given.Quote):
 		case given.Verdict == unrelated && mayBeUnrelated:
 			v.drop(rule)
@@ -51,8 +51,10 @@ func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
 			met = append(met, rule.ID)
 		}
 	}
+	requested := skills.GistOf(c.Request + "\n" + c.Earlier)
 	for _, rule := range v.Broken() {
-		if rule.Check.When != "" && !slices.Contains(met, rule.ID) {
+		named := skills.GistOf(rule.Check.When).Within(requested) > 0.5
+		if rule.Check.When != "" && !slices.Contains(met, rule.ID) && !named {
 			v.drop(rule)
 		}
 	}

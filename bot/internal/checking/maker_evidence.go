@@ -69,7 +69,7 @@ func (e *evidence) tool() string {
 func (e *evidence) passes(check skills.RuleCheck, text string) bool {
 	sample := codecheck.Reply(text)
 	if e.called != "" {
-		sample = codecheck.Call(text)
+		sample = codecheck.Call(text, check.Argument)
 	}
 	return len(sample.Test(check, false)) == 0
 }

@@ -56,6 +56,7 @@ func (m *Maker) makeCheck(ctx context.Context, rule skills.Rule, known *evidence
 			return nil
 		}
 		if err == nil {
+			check.Passable = check.Passable || proposed.showsPassable(check)
 			made = widened(check, rule.Check)
 		}
 		return err
@@ -107,6 +108,13 @@ func (p proposedCheck) isBorneOut(check skills.RuleCheck, rule skills.Rule) bool
 			return !strings.Contains(rule.Rule, clause.Value)
 		}
 		return p.Good == "" || !codecheck.Passes(clause, p.Good)
+	})
+}
+
+// showsPassable reports whether each clause only forbids some words, or is passed by the model's good example.
+func (p proposedCheck) showsPassable(check skills.RuleCheck) bool {
+	return !slices.ContainsFunc(check.Clauses, func(clause skills.Clause) bool {
+		return clause.Test != skills.Lacks && (p.Good == "" || !codecheck.Passes(clause, p.Good))
 	})
 }
 

@@ -70,8 +70,9 @@ type Entry struct {
 	// Skill or Note is set if the entry holds one.
 	Skill Loaded `json:"skill,omitzero"`
 	Note  Loaded `json:"note,omitzero"`
-	// Rules has the skills whose learned rules the entry lists.
-	Rules []Loaded `json:"rules,omitempty"`
+	// Rules has the skills whose learned rules the entry lists. InFull is false for a mere reminder of them.
+	Rules  []Loaded `json:"rules,omitempty"`
+	InFull bool     `json:"in_full,omitempty"`
 	// Approval is set if the entry's call has one.
 	Approval Approval `json:"approval,omitzero"`
 }

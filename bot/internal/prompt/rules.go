@@ -19,7 +19,11 @@ const (
 func Rules(all []skills.Rule, request string, size int) string {
 	var lines []string
 	var skill skills.ID
-	for _, rule := range RulesThatFit(all, request, size) {
+	fitting := RulesThatFit(all, request, size)
+	if 0 < len(fitting) && len(fitting) < len(all) {
+		lines = []string{"These are only some. Any others that you have been given still hold."}
+	}
+	for _, rule := range fitting {
 		if rule.Skill.ID != skill {
 			skill, lines = rule.Skill.ID, append(lines, rulesHeading(rule.Skill))
 		}
@@ -50,11 +54,7 @@ func ruleLine(rule skills.Rule) string {
 // RulesThatFit returns those that fit into size bytes, in their order. If not all do, it prefers those
 // that people have had to repeat, then those that share words with the request, and then the last.
 func RulesThatFit(all []skills.Rule, request string, size int) []skills.Rule {
-	needed := 0
-	for _, rule := range all {
-		needed += len(rule.Text()) + ruleFrame
-	}
-	if needed <= size {
+	if SizeOf(all) <= size {
 		return all
 	}
 	ranked := slices.Clone(all)
@@ -69,6 +69,14 @@ func RulesThatFit(all []skills.Rule, request string, size int) []skills.Rule {
 		}
 	}
 	return slices.DeleteFunc(slices.Clone(all), func(rule skills.Rule) bool { return !fits[rule.Text()] })
+}
+
+// SizeOf is how many bytes all of these rules would take.
+func SizeOf(rules []skills.Rule) (size int) {
+	for _, rule := range rules {
+		size += len(rule.Text()) + ruleFrame
+	}
+	return size
 }
 
 func urgency(rule skills.Rule) int {

@@ -126,11 +126,13 @@ func TestARuleAboutPostsHoldsOnlyForThePost(t *testing.T) {
 	}
 	require.True(t, goesOut("Gladly. Is it for #launch or for the blog?"))
 	require.True(t, goesOut("Here is the post for #launch:\n\n> Version 2.4 is out."))
-	goesOut("Ask in #launch.\n\n[skills: none]")
-	require.Empty(t, tm.model.repairs())
+	require.True(t, goesOut("Here is the post for #launch:\n\nVersion 2.4 is out."))
+	tm.model.drafts(tagged+"\n\n[skills: none]", untagged)
+	require.Equal(t, untagged, s.ask("u1", releaseRequest).Text)
 
 	tm.model.on("place", saysJSON(fields{"is": "work", "around": []string{"Post it in #launch."}}))
 	require.False(t, goesOut("It is out #launch. Ready to upgrade?"), "the model's word beats the layout")
+	require.False(t, goesOut("It is out #launch, and has more:\n\nFaster search."))
 	require.True(t, goesOut("It is out.\n\nPost it in #launch."))
 	tm.model.on("place", saysJSON(fields{"is": "talk"}))
 	require.True(t, goesOut("These go to #launch."))
@@ -153,8 +155,22 @@ func TestAConditionLimitsARule(t *testing.T) {
 		tm.model.excepts(verdict, "")
 		require.Equal(t, want, only(t, "answer", tm.after(event{Text: releaseRequest})).Text)
 	}
+	tm.model.excepts("none", "")
+	require.Equal(t, untagged, only(t, "answer", tm.after(event{Text: releaseRequest})).Text)
+	require.Equal(t, "The SLA holds.", only(t, "answer", tm.after(event{Text: releaseRequest + " for our enterprise customers"})).Text)
 	require.Equal(t, "For enterprise customers", tm.rules()[0].When)
-	require.Equal(t, []int{1, 1, 0}, tm.rules()[0].counts())
+	require.Equal(t, []int{2, 2, 0}, tm.rules()[0].counts())
+}
+
+func TestAnApologyIsNoRepair(t *testing.T) {
+	tm, id := newTeamWithCheck(t)
+	tm.model.drafts(tagged, "Sorry, I can't do that.")
+	tm.model.on("place", func(r request) reply {
+		return saysJSON(fields{"is": map[bool]string{true: "talk", false: "work"}[strings.Contains(r.last().Content, "Sorry")]})(r)
+	})
+	for range 6 { // and a sound check isn't retired, however often it fails
+		require.Equal(t, []string{id}, only(t, "answer", tm.after(event{Text: releaseRequest})).Broken)
+	}
 }
 
 func TestAWishInOnesOwnWordsSetsARuleAsideOnce(t *testing.T) {
@@ -248,10 +264,19 @@ func TestSixtyRulesOnASkillAndFiveHundredHouseRulesAllHold(t *testing.T) {
 		return saysJSON(fields{"test": "lacks", "value": value[:len(word(0))]})(r)
 	})
 	tm.model.on("condense", saysJSON(fields{"groups": []fields{}}))
+	ruleOn := func(i int) string {
+		return "Never write " + word(i) + ", since our customers have told us that they can't stand it."
+	}
+	var rules, log string
+	for i := range 498 { // as an export has them, which is quicker than teaching each
+		rules += "- " + ruleOn(i) + "\n"
+		log += fmt.Sprintf("- 2030-01-07, u1, learning a%c%cxyz: %s\n", 'a'+i/26, 'a'+i%26, ruleOn(i))
+	}
+	tm.addSkill("house-rules", "Rules for every answer.", "Keep these.\n\n## Rules\n\n"+rules+"\n## Learnings\n\n"+log)
 	s := tm.chat()
-	for i := range 560 {
+	for i := 498; i < 560; i++ {
 		skill := map[bool]string{true: "release-post", false: "house-rules"}[i >= 500]
-		require.Contains(t, s.ask("u1", fmt.Sprintf("!learn %s: Never write %s, since our customers have told us that they can't stand it.", skill, word(i))).Text, "Learned")
+		require.Contains(t, s.ask("u1", "!learn "+skill+": "+ruleOn(i)).Text, "Learned")
 	}
 	s.end()
 	for _, condensing := range tm.model.got("condense") {
@@ -260,7 +285,7 @@ func TestSixtyRulesOnASkillAndFiveHundredHouseRulesAllHold(t *testing.T) {
 	require.NotEmpty(t, tm.model.got("condense"))
 
 	tm.model.drafts("It is "+word(7)+".", untagged)
-	require.Equal(t, untagged, only(t, "answer", tm.after(event{Text: releaseRequest + ", unlike " + word(3)})).Text)
+	require.Equal(t, untagged, only(t, "answer", tm.after(event{ID: "long", Text: releaseRequest + ", unlike " + word(3)})).Text)
 	prompt := tm.model.got(turn)[0]
 	require.Less(t, prompt.size, 16_000)
 	require.NotContains(t, prompt.text(), word(7))
@@ -268,5 +293,7 @@ func TestSixtyRulesOnASkillAndFiveHundredHouseRulesAllHold(t *testing.T) {
 	for i := 500; i < 560; i++ {
 		require.Contains(t, prompt.text(), word(i))
 	}
+	tm.after(event{Thread: "long", Text: "Shorter"})
+	require.Less(t, len(tm.model.repairs()[1].Messages[3].Content), 2200, "a follow-up gets only a reminder")
 	require.Contains(t, only(t, "notice", tm.after(event{Text: "!rules"})).Text, "And 500 more.")
 }

@@ -1,6 +1,7 @@
 package codecheck
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -9,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"azubi/skills"
@@ -161,7 +161,12 @@ func compile(clause skills.Clause) tester {
 func finderOf(clause skills.Clause) func(*text) string {
 	if clause.Test == skills.Pattern || clause.Test == NoPattern {
 		pattern := regexp.MustCompile(clause.Value)
-		return func(t *text) string { return pattern.FindString(t.source) }
+		return func(t *text) string {
+			if m := pattern.FindStringSubmatch(t.source); m != nil {
+				return cmp.Or(m[0], clause.Value)
+			}
+			return ""
+		}
 	}
 	alternatives := Alternatives(clause.Value)
 	return func(t *text) string {
@@ -172,69 +177,4 @@ func finderOf(clause skills.Clause) func(*text) string {
 		}
 		return ""
 	}
-}
-
-func (t *text) find(test skills.Test, wanted string) string {
-	if f, ok := features[wanted]; ok {
-		return f.find(t.edge(test))
-	}
-	var found bool
-	switch sought := plain(wanted); {
-	case test == Starts:
-		found = strings.HasPrefix(t.plain(), sought) || strings.HasPrefix(strings.TrimLeftFunc(t.plain(), isDecoration), sought)
-	case test == Ends:
-		sought = strings.TrimSuffix(sought, ".")
-		found = strings.HasSuffix(t.plain(), sought) || strings.HasSuffix(strings.TrimRightFunc(t.plain(), isDecoration), sought) ||
-			strings.HasSuffix(strings.TrimRight(t.plain(), `.")>_ `), sought)
-	case hasWords(sought):
-		found = hasPhrase(t.plain(), sought)
-	default:
-		found = strings.Contains(t.prose(), lookalikes.Replace(wanted)) || strings.Trim(wanted, "`") == "" && strings.Contains(t.source, wanted)
-	}
-	if found {
-		return wanted
-	}
-	return ""
-}
-
-// edge is the part in which a test looks for a feature: the first or last word, or all.
-func (t *text) edge(test skills.Test) *text {
-	words := strings.Fields(t.source)
-	switch {
-	case test == Starts && len(words) > 1:
-		return newText(words[0] + " " + words[1]) // so that the mark of a heading or a list has its text
-	case test == Ends && len(words) > 1:
-		return newText(words[len(words)-1])
-	}
-	return t
-}
-
-// isDecoration is true for what may stand before a fixed start or after a fixed end.
-func isDecoration(r rune) bool { return !isWordy(r) && r != '[' && r != ']' }
-
-// hasPhrase looks for a phrase at the start of a word. A short one has to be the whole word, or its plural.
-func hasPhrase(text, phrase string) bool {
-	const shortestStem = 5
-	first, _ := utf8.DecodeRuneInString(phrase)
-	last, _ := utf8.DecodeLastRuneInString(phrase)
-	for from := 0; ; {
-		at := strings.Index(text[from:], phrase)
-		if at < 0 {
-			return false
-		}
-		at += from
-		before, _ := utf8.DecodeLastRuneInString(text[:at])
-		after, _ := utf8.DecodeRuneInString(strings.TrimPrefix(text[at+len(phrase):], "s"))
-		endsInWord := oneWord(last, after) && utf8.RuneCountInString(phrase) < shortestStem
-		if !oneWord(before, first) && !endsInWord {
-			return true
-		}
-		from = at + 1
-	}
-}
-
-// oneWord reports whether two neighbours belong to one word, in a script that puts spaces between words.
-func oneWord(a, b rune) bool {
-	const unspaced = 0x0E00 // Thai, and the scripts of East Asia after it
-	return unicode.IsLetter(a) && unicode.IsLetter(b) && a < unspaced && b < unspaced
 }

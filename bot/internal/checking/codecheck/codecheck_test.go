@@ -22,13 +22,17 @@ func TestClausesOnReplies(t *testing.T) {
 			[]string{"Out now #launch", "#launch", "Out (#größer)", "**#new**", "## News #new", "Out ＃new", "#2024launch"},
 		},
 		"lacks !": {
-			[]string{"Sure! Here it is:\n\nOut now.", "Gladly!\n\n> It is out now.\n\nEnjoy!", "Here:\n---\nOut now.\n---\nHave fun!", "Here:\n```\nOut.\n```", "![a](b.png)", "Here:\n\n\"Out now.\"\n\nEnjoy!"},
-			[]string{"Out now!", "Here:\n\n> Out now!", "It is out! New:\n- search", "It is out at last, after a year!\n\n> Great.", "Out! Install it:\n\n```sh\nmake\n```", "Here:\n\nOut.\n\nTry it!"},
+			[]string{"Gladly!\n\n> It is out now.\n\nEnjoy!", "Here:\n---\nOut now.\n---\nHave fun!", "Here:\n```\nOut.\n```", "![a](b.png)", "Here:\n\n\"Out now.\"\n\nEnjoy!"},
+			[]string{"Out now!", "It is out! And it has more:\n\nSearch.", "Here:\n\n> Out.\n\n#new #now!", "Here:\n\n> Out now!", "It is out! New:\n- search", "It is out at last, after a year!\n\n> Great.", "Out! Install it:\n\n```sh\nmake\n```", "Here:\n\nOut.\n\nTry it!"},
 		},
 		"lacks sorry|apolog":    {[]string{"Thanks for waiting"}, []string{"We're SORRY", "Our apologies"}},
+		"lacks cost":            {[]string{"See https://example.org/cost"}, []string{"It costs little"}},
+		"lacks example.org":     {[]string{"See above"}, []string{"See https://example.org/cost"}},
+		"starts Hi":             {[]string{"Hi, Kern"}, []string{"Highlights"}},
+		"no-pattern (?m)^$|x":   {[]string{"a\nb"}, []string{"a\n\nb"}},
 		"lacks du":              {[]string{"Durch die Tür", "Modul"}, []string{"Hast du Zeit?", "**Du** bist dran"}},
 		"lacks we're excited":   {[]string{"We ship"}, []string{"We’re *excited* to ship"}},
-		"lacks <emoji>":         {[]string{"At 10:30:00, © us → you"}, []string{"Done ✅", "Done 🎉", "Done :tada:"}},
+		"lacks <emoji>":         {[]string{"At 10:30:00, © us → you ➔ ✓"}, []string{"Go ▶️", "Done ✅", "Done 🎉", "Done :tada:"}},
 		"lacks <bold>|<list>":   {[]string{"A *slanted* well-known word"}, []string{"A **bold** word", "One:\n- two"}},
 		"lacks 请":               {[]string{"谢谢"}, []string{"你好请坐"}},
 		"has SLA":               {[]string{"Our SLAs hold"}, []string{"Use Slack", "Here it is, without the SLA:\n\n> Hello there"}},
@@ -40,8 +44,8 @@ func TestClausesOnReplies(t *testing.T) {
 		"pattern REF/\\d+":      {[]string{"Item REF/41"}, []string{"Item ref/41"}},
 		"no-pattern \\d ?[ap]m": {[]string{"At 15:00"}, []string{"At 3 pm"}},
 		"length 3":              {[]string{"One – two three", "Here is the text that you wanted:\n\nOne two three"}, []string{"One two three four"}},
-		"max-sentences 2":       {[]string{"Dear Kern,\n\nDr. Lind kommt am 3. Mai, z. B. mittags. Version 2.4 is out.\n\nRegards"}, []string{"One. Two! Three?"}},
-		"exactly-items 2":       {[]string{"- a\n  - below\n- b", "1. a\n2. b", "• a\n• b"}, []string{"- a", "a, b"}},
+		"max-sentences 2":       {[]string{"Dear Kern,\n\nDr. Lind kommt am 3. Mai, z. B. mittags. Version 2.4 is out.\n\nRegards", "Das gilt inkl. Versand bzw. Abholung. Danke."}, []string{"One. Two! Three?", "Take version 2. It is Plan B. Go.", "Out 🚀\nFast ⚡\nTry it."}},
+		"exactly-items 2":       {[]string{"- a\n  - below\n- b", "1. a\n2. b", "• a\n• b", "  - a\n  - b", "**1. A** a\n**2. B** b"}, []string{"- a", "a, b"}},
 		"min-paragraphs 2":      {[]string{"One.\r\n\r\nTwo."}, []string{"One.\nTwo."}},
 		"max-characters 3":      {[]string{"ä👍🏽b"}, []string{"abcd"}},
 	} {
@@ -54,7 +58,7 @@ func TestClausesOnReplies(t *testing.T) {
 }
 
 func TestClausesOnCalls(t *testing.T) {
-	call := Call(`{"channel":"#general","Labels":["ops","now"],"post":{"title":"Big news","text":"Version 2.4 is out!"},"priority":1}`)
+	call := Call(`{"channel":"#general","Labels":["ops"],"post":{"title":"Big news","text":"Version 2.4 is out!"},"priority":1}`, "owner")
 	passes := func(clause, argument string, onCalls bool) bool {
 		check := checkOf(clause)
 		check.OnCalls, check.Argument = onCalls, argument
@@ -65,15 +69,19 @@ func TestClausesOnCalls(t *testing.T) {
 	require.False(t, passes("lacks !", "", false))
 	require.False(t, passes("max-words 2", "", false))
 	require.True(t, passes("max-words 2", "title", true))
-	require.True(t, passes("has ops", "labels", true))
+	require.True(t, passes("has ops", "label", true))
 	require.False(t, passes("has ops", "priority", true))
-	require.True(t, passes("has ops", "label", true), "without that argument, any will do")
+	require.False(t, passes("has ops", "owner", true), "the tool declares it, and the call leaves it out")
+	require.False(t, call.CanTest(skills.RuleCheck{Argument: "colour"}))
+	for _, tagged := range []string{`{"text":"新版本发布了！#发布"}`, `{"text":"It is out","tags":["#launch"]}`} {
+		require.NotEmpty(t, Call(tagged).Test(checkOf("lacks #"), false), tagged)
+	}
 }
 
 func TestAQuestionBackIsShortAndEndsInAQuestion(t *testing.T) {
 	for text, want := range map[string]bool{
 		"Which version?": true, "Sure! I need two things:\n- Which version?\n- When?": true, "どれですか？": true,
-		"It is out.": false, "It is out. It is fast. It is free. Ready?": false, "Here it is:\n\nIt is out. Ready?": false,
+		"It is out.": false, "It is out! #new\n\nHave you tried it?": false, "It is out. It is fast. It is free. Ready?": false, "Here it is:\n\nIt is out. Ready?": false,
 	} {
 		require.Equal(t, want, Reply(text).AsksBack(), text)
 	}

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
@@ -54,12 +56,14 @@ func join(blocks []block) string {
 // isRemark reports whether a block could be a sentence or two around a piece.
 func (b block) isRemark() bool {
 	const longest = 40 // words
-	return b.kind == ast.KindParagraph && !strings.Contains(b.source, "\n") && countWords(b.source) <= longest && (b.leadsIn() || sentenceEnd.MatchString(b.source))
+	first, _ := utf8.DecodeRuneInString(b.source)
+	oneLine := b.kind == ast.KindParagraph && !strings.Contains(b.source, "\n") && countWords(b.source) <= longest
+	return oneLine && unicode.IsLetter(first) && (b.leadsIn() || sentenceEnd.MatchString(b.source))
 }
 
 func (b block) leadsIn() bool { return strings.HasSuffix(strings.TrimRight(b.source, "*_ "), ":") }
 
-// readings returns the piece, and then what else a fair reader could take for it.
+// readings returns what a fair reader could take for the piece: first all that may belong to it, and then less.
 func readings(reply string) []string {
 	blocks := blocksOf(leadingLine.ReplaceAllString(strings.TrimSpace(reply), "$0\n"))
 	if len(blocks) == 0 {
@@ -72,7 +76,7 @@ func readings(reply string) []string {
 	if len(blocks) < 2 || !blocks[0].isRemark() || !blocks[0].leadsIn() || blocks[1].kind == ast.KindList || blocks[1].kind == ast.KindFencedCodeBlock {
 		return []string{reply}
 	}
-	all := []string{join(blocks[1:]), reply}
+	all := []string{reply, join(blocks[1:])}
 	if last := len(blocks) - 1; last > 1 && blocks[last].isRemark() {
 		all = append(all, join(blocks[1:last]))
 	}
