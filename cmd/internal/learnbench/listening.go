@@ -105,7 +105,7 @@ func (t *team) knowledge() (all []string) {
 	for _, skill := range t.rows("", "skills", "list") {
 		text := t.run("", "skills", "show", skill.Name)
 		for _, logged := range learningLine.FindAllSubmatch(text, -1) {
-			all = append(all, string(logged[1]))
+			all = append(all, string(logged[2]))
 		}
 		if skill.State == "draft" {
 			all = append(all, string(text))
