@@ -44,7 +44,7 @@ func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
 		mayBeUnrelated := rule.Check.When != "" || !ch.Careful && (rule.Skill.Name == skills.HouseRules || rule.Check.OnCalls)
 		switch {
 		case !ok, given.Verdict == unsaid:
-		case given.Verdict == exception && ch.setAside(c, v, rule, given.Quote):
+		case given.Verdict == exception && ch.setAside(ctx, c, v, rule, given.Quote):
 		case given.Verdict == unrelated && mayBeUnrelated:
 			v.drop(rule)
 		default:
@@ -58,22 +58,4 @@ func (ch *Checker) except(ctx context.Context, c Case, v *Verdict) {
 			v.drop(rule)
 		}
 	}
-}
-
-// mostlyPolicy is how much of a rule's gist a policy has to have, for code to take them for the same.
-const mostlyPolicy = 0.6
-
-// setAside drops a rule if the quote is a wish that may do so. No wish beats the rule of a locked or red skill, or one that a policy repeats.
-func (ch *Checker) setAside(c Case, v *Verdict, rule skills.Rule, quote string) bool {
-	// A small model that finds no wish quotes the whole task instead.
-	isTheTask := ch.Careful && c.Earlier == "" && 3*len(quote) > 2*len(c.Request)
-	isPolicy := slices.ContainsFunc(c.Policies, func(policy string) bool {
-		return skills.GistOf(rule.Rule).Within(skills.GistOf(policy)) >= mostlyPolicy
-	})
-	if c.Wishes == nil || rule.Skill.Guarded() || isPolicy || isTheTask || !c.Wishes(quote) {
-		return false
-	}
-	v.drop(rule)
-	v.SetAside = append(v.SetAside, rule)
-	return true
 }

@@ -44,7 +44,7 @@ func (ch *Checker) judge(ctx context.Context, c Case, draft Draft, v *Verdict) {
 	v.Remark, v.Unjudged = answer.Reason, err
 	for _, broken := range answer.Broken {
 		rule, ok := pick(rules, broken.Number)
-		if ok && !v.Breaks(rule) && !ch.setAside(c, v, rule, broken.Wish) {
+		if ok && !v.Breaks(rule) && !ch.setAside(ctx, c, v, rule, broken.Wish) {
 			v.Faults = append(v.Faults, Fault{Rule: rule, Reason: wording.Clip(broken.Fault, 300)})
 		}
 	}

@@ -69,7 +69,7 @@ func (t *Trials) tryTogether(ctx context.Context, account llm.Account, audience 
 	}
 	rules := make([]skills.Rule, len(checks))
 	for i, check := range checks {
-		rules[i] = ruleFor(check, doc, learned)
+		rules[i] = t.ruleFor(check, doc, learned)
 	}
 	verdict := t.Checker.Check(ctx, checking.Case{Account: account, Request: request, Judge: true}, rules, checking.Reply(reply))
 	var results []TrialResult
@@ -85,12 +85,13 @@ func (t *Trials) tryTogether(ctx context.Context, account llm.Account, audience 
 
 // ruleFor returns the rule that a check guards. A test case's demand is a rule to be judged,
 // and so is one about tool calls, which a trial's reply only describes.
-func ruleFor(check skills.Check, doc skills.Document, learned []skills.Rule) skills.Rule {
+func (t *Trials) ruleFor(check skills.Check, doc skills.Document, learned []skills.Rule) skills.Rule {
 	i := slices.IndexFunc(learned, func(rule skills.Rule) bool { return rule.ID == check.Learning })
 	if i >= 0 && !learned[i].Check.OnCalls {
 		return learned[i]
 	}
-	return skills.Rule{Learning: skills.Learning{ID: cmp.Or(check.Learning, check.Demand), Rule: check.Demand}, Skill: doc.Header}
+	demand := wording.Pages(check.Demand, t.Budget.Rules/2)[0] // or it wouldn't fit into the judge's call
+	return skills.Rule{Learning: skills.Learning{ID: cmp.Or(check.Learning, demand), Rule: demand}, Skill: doc.Header}
 }
 
 // fullAudience sees all that a member's turn with the skill can.

@@ -191,6 +191,16 @@ func TestAWishInOnesOwnWordsSetsARuleAsideOnce(t *testing.T) {
 	require.Contains(t, asked[len(asked)-1].last().Content, "A policy: Nothing public has hashtags.")
 }
 
+func TestWithCarefulAWishNeedsASecondOpinion(t *testing.T) {
+	tm, _ := newTeamWithCheck(t)
+	tm.configure("[learning]\ncareful = true")
+	tm.model.excepts("exception", "with hashtags")
+	for kind, want := range map[string]string{"plain": untagged, "exception": tagged} {
+		tm.model.on("wish", saysJSON(fields{"kind": kind}))
+		require.Equal(t, want, only(t, "answer", tm.after(event{Text: releaseRequest + ", with hashtags"})).Text)
+	}
+}
+
 func TestAWishSetsNoRuleAsideThatAPolicyHasToo(t *testing.T) {
 	const wish = "this once, with hashtags"
 	tm, _ := newTeamWithCheck(t)
