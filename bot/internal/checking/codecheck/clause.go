@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"azubi/skills"
@@ -42,15 +43,15 @@ const (
 )
 
 // Tests lists the names of all tests.
-func Tests() []string {
+var Tests = sync.OnceValue(func() []string {
 	all := []string{string(skills.Lacks), string(Has), string(Starts), string(Ends), string(skills.Pattern), string(NoPattern)}
 	for _, unit := range slices.Sorted(maps.Keys(units)) {
 		for _, bound := range []Bound{AtMost, AtLeast, Exactly} {
 			all = append(all, string(bound)+"-"+unit)
 		}
 	}
-	return all
-}
+	return slices.Clip(all)
+})
 
 // Current gives a clause's test the name that [Tests] has for it.
 func Current(clause skills.Clause) skills.Clause {
@@ -146,7 +147,7 @@ func compile(clause skills.Clause) tester {
 	if bound, unit, counts := Count(clause); counts {
 		wanted, _ := strconv.Atoi(strings.TrimSpace(clause.Value))
 		return func(t *text) (bool, string) {
-			n := units[unit](t)
+			n := remembered(t.counts, unit, func() int { return units[unit](t) })
 			return map[Bound]bool{AtMost: n <= wanted, AtLeast: n >= wanted, Exactly: n == wanted}[bound], strconv.Itoa(n)
 		}
 	}

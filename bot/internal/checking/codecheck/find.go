@@ -12,7 +12,8 @@ import (
 
 func (t *text) find(test skills.Test, wanted string) string {
 	if f, ok := features[wanted]; ok {
-		return f.find(t.edge(test))
+		part := t.edge(test)
+		return remembered(part.features, wanted, func() string { return f.find(part) })
 	}
 	var found bool
 	switch sought := plain(wanted); {

@@ -131,8 +131,8 @@ func (s Sample) Test(check skills.RuleCheck, everywhere bool) (findings []Findin
 	for _, clause := range check.Clauses {
 		passes := compile(clause)
 		texts := s.textsFor(check, clause, everywhere)
-		if !slices.ContainsFunc(texts, func(t *text) bool { ok, _ := passes(t); return ok }) {
-			_, found := passes(texts[0])
+		passed, found := passes(texts[0])
+		if !passed && !slices.ContainsFunc(texts[1:], func(t *text) bool { ok, _ := passes(t); return ok }) {
 			findings = append(findings, Finding{clause, found})
 		}
 	}

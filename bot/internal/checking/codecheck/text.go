@@ -26,6 +26,9 @@ type text struct {
 	prose     func() string
 	sentences func() []string
 	blocks    func() []block
+	// counts are by unit, and features by name.
+	counts   map[string]int
+	features map[string]string
 }
 
 var (
@@ -39,12 +42,20 @@ const webAddress = `(?:https?://|www\.|\b[\w-]+\.[a-z]{2,}/)[^\s<>)]*[\w/#=]`
 
 func newText(source string) *text {
 	t := &text{indented: source, source: strings.TrimSpace(norm.NFC.String(strings.ReplaceAll(source, "\r\n", "\n")))}
+	t.counts, t.features = map[string]int{}, map[string]string{}
 	t.plain = sync.OnceValue(func() string { return plain(t.source) })
 	t.wording = sync.OnceValue(func() string { return features["<link>"].pattern.ReplaceAllString(t.plain(), " ") })
 	t.prose = sync.OnceValue(func() string { return notProse.ReplaceAllString(lookalikes.Replace(t.source), " ") })
 	t.sentences = sync.OnceValue(func() []string { return sentences(t.source) })
 	t.blocks = sync.OnceValue(func() []block { return blocksOf(t.source) })
 	return t
+}
+
+func remembered[T any](known map[string]T, key string, workOut func() T) T {
+	if _, ok := known[key]; !ok {
+		known[key] = workOut()
+	}
+	return known[key]
 }
 
 func plain(source string) string {
