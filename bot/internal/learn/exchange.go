@@ -26,9 +26,11 @@ type exchange struct {
 	inPlay []skills.Document
 	// known is numbered for the model, from 1.
 	known []statement
-	// open is the question about the sender's earlier lessons that the model is shown, if any.
+	// open is the question about the sender's earlier lessons, if there is one that the message could decide.
 	open      chat.Question
 	undecided undecided
+	// mayAnswer says that the model is shown that question.
+	mayAnswer bool
 }
 
 // A statement is a note, or a line or rule of a skill.

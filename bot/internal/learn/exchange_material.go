@@ -46,6 +46,11 @@ func (r *room) take(text string) bool {
 func (l *Listener) material(tx *storage.Tx, x *exchange) string {
 	left := room(listenBudget - envelope - prompt.Cost(listenPrompt))
 	question := x.showQuestion(tx, &left)
+	// A small model takes any message for an answer, and then misses what it teaches.
+	if opening, _ := wording.ReadAnswer(x.run.Request); l.Careful && !bearsOut(opening, agrees) && !bearsOut(opening, declines) {
+		question = ""
+	}
+	x.mayAnswer = question != ""
 	var before string
 	if request := "The earlier request: " + wording.Clip(x.task.Request, 200); x.task.Request != "" && left.take(request) {
 		before = request

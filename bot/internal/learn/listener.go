@@ -59,7 +59,7 @@ func (l *Listener) hear(ctx context.Context, from origin.Origin, id runs.ID, che
 		return nil, err
 	}
 	heard, err := read(ctx, l.Model, x.account("listen"), material, cheap)
-	if heard.For == later && len(heard.Lessons) == 0 && x.corrected.ID != 0 && x.open.ID == "" { // it has heard something, but not said what
+	if heard.For == later && len(heard.Lessons) == 0 && x.corrected.ID != 0 && !x.mayAnswer { // it has heard something, but not said what
 		heard.Lessons = []lesson{x.verbatim("").lesson}
 	}
 	nothingToDo := len(heard.Lessons) == 0 && !heard.Revision && x.open.ID == ""

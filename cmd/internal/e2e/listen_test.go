@@ -374,3 +374,15 @@ func TestACorrectionThatTheModelHearsButDoesNotWordIsAskedAboutInItsOwnWords(t *
 		})
 	}
 }
+
+func TestWithCarefulOnlyWhatBeginsLikeAnAnswerIsReadBesideTheOpenQuestion(t *testing.T) {
+	tm := newTeamWithSkills(t)
+	tm.configure("[learning]\ncareful = true")
+	tm.model.hearsIn(releaseRequest, lastingRule("Draft posts for version 2.4.", releasePost))
+	s := tm.chat()
+	thread := only(t, "question", s.send(event{Text: releaseRequest})).Thread
+	for i, text := range []string{"We never use hashtags", "yes, but only on Fridays"} {
+		s.send(event{Thread: thread, Text: text})
+		require.Equal(t, i == 1, strings.Contains(tm.model.got(listen)[i+1].material(), "The open question"), text)
+	}
+}
