@@ -380,9 +380,9 @@ func TestWithCarefulOnlyWhatBeginsLikeAnAnswerIsReadBesideTheOpenQuestion(t *tes
 	tm.configure("[learning]\ncareful = true")
 	tm.model.hearsIn(releaseRequest, lastingRule("Draft posts for version 2.4.", releasePost))
 	s := tm.chat()
-	thread := only(t, "question", s.send(event{Text: releaseRequest})).Thread
-	for i, text := range []string{"We never use hashtags", "yes, but only on Fridays"} {
-		s.send(event{Thread: thread, Text: text})
-		require.Equal(t, i == 1, strings.Contains(tm.model.got(listen)[i+1].material(), "The open question"), text)
+	for text, shown := range map[string]bool{"We never use hashtags": false, "yes, but only on Fridays": true} {
+		s.send(event{Thread: only(t, "question", s.send(event{Text: releaseRequest})).Thread, Text: text})
+		heard := tm.model.got(listen)
+		require.Equal(t, shown, strings.Contains(heard[len(heard)-1].material(), "The open question"), text)
 	}
 }
