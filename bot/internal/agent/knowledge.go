@@ -15,27 +15,35 @@ import (
 // retire removes skill texts and rules that no longer hold, and returns the skills that have to
 // enter again. A skill that has only gained rules stays, so that the prompt keeps growing at its end.
 func (a *Agent) retire(tx *storage.Tx, p *progress) (changed []skills.ID) {
-	audience, stillHolds := p.from.Actor.Audience, map[conversation.Loaded]bool{}
+	audience, known := p.from.Actor.Audience, map[conversation.Loaded]bool{}
 	outdated := func(loaded conversation.Loaded) bool {
-		now, visible := a.Library.Header(tx, audience, loaded.ID)
-		if loaded.ID == 0 || visible && now.Revision == loaded.Revision {
-			return false
+		if _, ok := known[loaded]; !ok {
+			known[loaded] = a.isOutdated(tx, audience, loaded)
 		}
-		if _, known := stillHolds[loaded]; !known {
-			step, err := a.Library.Compare(tx, audience, now, loaded.Revision, 0)
-			stillHolds[loaded] = err == nil && step.OnlyAddsRules()
-		}
-		return !stillHolds[loaded]
+		return known[loaded]
 	}
 	for i, entry := range p.conversation.Entries {
-		if now, visible := a.Library.Header(tx, audience, entry.Skill.ID); visible && now.Revision != entry.Skill.Revision {
-			changed = append(changed, cmp.Or(now.MergedInto, now.ID))
+		shown := entry.Rules
+		if entry.Skill.ID != 0 {
+			shown = []conversation.Loaded{entry.Skill}
+			if now, visible := a.Library.Header(tx, audience, entry.Skill.ID); visible && now.Revision != entry.Skill.Revision {
+				changed = append(changed, cmp.Or(now.MergedInto, now.ID))
+			}
 		}
-		if outdated(entry.Skill) || slices.ContainsFunc(entry.Rules, outdated) {
+		if slices.ContainsFunc(shown, outdated) {
 			p.conversation.Blank(tx, i, prompt.Outdated)
 		}
 	}
 	return changed
+}
+
+func (a *Agent) isOutdated(tx *storage.Tx, audience access.Audience, loaded conversation.Loaded) bool {
+	now, visible := a.Library.Header(tx, audience, loaded.ID)
+	if visible && now.Revision == loaded.Revision {
+		return false
+	}
+	step, err := a.Library.Compare(tx, audience, now, loaded.Revision, 0)
+	return err != nil || !step.OnlyAddsRules()
 }
 
 // policies returns those that hold in the turn's channel, and records them in the run. The team's hold among outsiders too.

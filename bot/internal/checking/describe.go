@@ -47,7 +47,7 @@ func (d Describer) Check(tx *storage.Tx, l wording.Language, check skills.RuleCh
 	switch {
 	case !check.Made && len(parts) == 0:
 		parts = append(parts, l.Say(wording.CheckPending))
-	case IsJudged(check) && d.Judging:
+	case isJudged(check) && d.Judging:
 		parts = append(parts, l.Say(wording.CheckJudged))
 	case len(parts) == 0:
 		parts = append(parts, l.Say(wording.CheckUnjudged))

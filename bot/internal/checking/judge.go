@@ -24,8 +24,8 @@ type judgement struct {
 	} `json:"broken"`
 }
 
-// IsJudged reports whether a rule is left to the model, in whole or in part. A retired check leaves it all.
-func IsJudged(check skills.RuleCheck) bool {
+// isJudged reports whether a rule is left to the model, in whole or in part. A retired check leaves it all.
+func isJudged(check skills.RuleCheck) bool {
 	if check.OffBy != "" {
 		return check.OffBy == access.Upkeep
 	}
@@ -34,7 +34,7 @@ func IsJudged(check skills.RuleCheck) bool {
 
 // judge makes one call for all the rules that fit into it.
 func (ch *Checker) judge(ctx context.Context, c Case, draft Draft, v *Verdict) {
-	rules := slices.DeleteFunc(slices.Clone(v.Applied), func(rule skills.Rule) bool { return !IsJudged(rule.Check) || v.Breaks(rule) })
+	rules := slices.DeleteFunc(slices.Clone(v.Applied), func(rule skills.Rule) bool { return !isJudged(rule.Check) || v.Breaks(rule) })
 	if rules = prompt.RulesThatFit(rules, c.Request, ch.Budget.Rules); len(rules) == 0 {
 		return
 	}

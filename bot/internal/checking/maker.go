@@ -34,8 +34,11 @@ func (m *Maker) Register(runner *jobs.Runner) {
 
 // CatchUp queues a job for each rule that was learned before rules had checks, or while there was no model.
 func (m *Maker) CatchUp() error {
+	if !m.Model.Configured() {
+		return nil
+	}
 	ids, err := storage.Read(m.DB, m.Library.Unchecked)
-	if len(ids) == 0 || !m.Model.Configured() {
+	if len(ids) == 0 {
 		return err
 	}
 	return m.DB.Update(func(tx *storage.Tx) error {

@@ -103,13 +103,13 @@ func (e *evidence) objection(check skills.RuleCheck) error {
 
 // holdAgainst demands that a check fails the corrected work and passes the mended one. If it doesn't,
 // the fault may lie with those, so the model is asked about them once, without seeing the check.
-func (m *Maker) holdAgainst(ctx context.Context, rule skills.Rule, check skills.RuleCheck, e *evidence) (passable bool, _ error) {
+func (m *Maker) holdAgainst(ctx context.Context, rule skills.Rule, check skills.RuleCheck, e *evidence) error {
 	if err := e.objection(check); err != nil && !e.asked {
 		if err := m.mend(ctx, rule, e); err != nil && !llm.CauseOf(err).Particular() {
-			return false, err
+			return err
 		}
 	}
-	return e.proves(check), e.objection(check)
+	return e.objection(check)
 }
 
 func (m *Maker) mend(ctx context.Context, rule skills.Rule, e *evidence) error {

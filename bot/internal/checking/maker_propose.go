@@ -56,7 +56,7 @@ func (m *Maker) makeCheck(ctx context.Context, rule skills.Rule, known *evidence
 			return nil
 		}
 		if err == nil {
-			check.Passable = check.Passable || proposed.showsPassable(check)
+			check.Passable = known.proves(check) || proposed.showsPassable(check)
 			made = widened(check, rule.Check)
 		}
 		return err
@@ -69,7 +69,7 @@ var wholeText = regexp.MustCompile(`^\^(.+)\$$`)
 
 // validated returns a check like another, with the proposed clauses, or what speaks against those.
 func (m *Maker) validated(ctx context.Context, rule skills.Rule, proposed proposedCheck, check skills.RuleCheck, known *evidence) (_ skills.RuleCheck, err error) {
-	check.Clauses, check.Complete, check.Passable = nil, true, false
+	check.Clauses, check.Complete = nil, true
 	for _, clause := range append([]skills.Clause{{Test: proposed.Test, Value: proposed.Value}}, proposed.Also...) {
 		if clause.Test == skills.Judged || len(check.Clauses) == mostClauses {
 			check.Complete = false
@@ -86,7 +86,7 @@ func (m *Maker) validated(ctx context.Context, rule skills.Rule, proposed propos
 	if first := &check.Clauses[0]; m.Careful && first.Test == skills.Pattern && !known.proves(check) {
 		first.Value = wholeText.ReplaceAllString(first.Value, "$1")
 	}
-	if check.Passable = known.proves(check); check.Passable {
+	if known.proves(check) {
 		return check, nil
 	}
 	if check.Clauses[0], err = proposed.fitted(check.Clauses[0]); err != nil {
@@ -94,11 +94,9 @@ func (m *Maker) validated(ctx context.Context, rule skills.Rule, proposed propos
 	}
 	// What a small model has mended often has the mistake still, so its own example can stand in.
 	if m.Careful && proposed.isBorneOut(check, rule) && known.isCaughtBy(check) {
-		check.Passable = known.proves(check)
 		return check, nil
 	}
-	check.Passable, err = m.holdAgainst(ctx, rule, check, known)
-	return check, err
+	return check, m.holdAgainst(ctx, rule, check, known)
 }
 
 // isBorneOut reports whether the model's good example passes each clause or, for a count, the rule has its number.

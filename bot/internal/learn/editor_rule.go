@@ -182,10 +182,13 @@ func (e *Editor) TellOfReplacement(tx *storage.Tx, otherwise wording.Language, s
 
 // Strengthen counts a miss for the skill's rule with these words, if it has one. A guest's word doesn't count.
 func (e *Editor) Strengthen(tx *storage.Tx, from origin.Origin, corrected runs.Run, skill skills.ID, text string, about skills.Check) {
-	teacher := from.Actor.Seeing(access.Team)
+	if corrected.ID == 0 {
+		return
+	}
+	teacher, said := from.Actor.Seeing(access.Team), letters(text)
 	doc, _ := e.library.Get(tx, teacher.Audience, skill)
 	for _, learning := range e.library.Rules(tx, doc) {
-		if corrected.ID != 0 && slices.Contains([]string{letters(learning.Text()), letters(learning.Rule)}, letters(text)) {
+		if letters(learning.Text()) == said || letters(learning.Rule) == said {
 			_ = e.library.Miss(tx, teacher, learning, about, corrected.Rules[learning.ID] == skills.Broken)
 		}
 	}
