@@ -13,10 +13,10 @@ import (
 	"azubi/adapters"
 	"azubi/adapters/llm"
 	"azubi/bot/internal/conversation"
-	"azubi/bot/internal/formats"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
+	"azubi/skills/sources/formats"
 )
 
 // MostFiles is how many files one turn reads.

@@ -46,12 +46,7 @@ var german = map[string]string{
 	FileTooLarge:     "die Datei hat mehr als %d MiB",
 	FileTooLong:      "die Datei hat mehr als die %d KB Text, die ich auf einmal durcharbeiten kann; bitte schick sie in Teilen",
 	FileUndownloaded: "der Download ist fehlgeschlagen; bitte schick die Datei noch einmal",
-	FileKindUnknown:  "ich lese Text, Markdown, CSV, VTT, PDF, DOCX und XLSX sowie Bilder als PNG, JPEG, GIF und WebP",
-	FileNotText:      "die Datei ist binär oder beschädigt; speichere sie als UTF-8-Text",
-	FileDamaged:      "die Datei ist beschädigt, mit einem Passwort geschützt oder nicht das, was ihr Name sagt",
-	FileWithoutText:  "die Datei enthält keinen Text; falls es ein Scan ist, schick die Seiten als Bilder",
 	FilePagesUnread:  "%s hat Seiten ohne Text (%d), die ich nicht lesen konnte",
-	FileTakesTooLong: "das Lesen dauert zu lange",
 
 	Learned:          "Gelernt für %s: %s (`!undo` hier oder `!unlearn %s` überall nimmt es zurück)",
 	Changed:          "Erledigt: %s. `!undo` nimmt es hier zurück.",

@@ -55,12 +55,7 @@ const (
 	FileTooLarge     = "it has more than %d MiB"
 	FileTooLong      = "it has more than the %d KB of text that I can work through at once; please send it in parts"
 	FileUndownloaded = "the download failed; please send it again"
-	FileKindUnknown  = "the files that I read are text, Markdown, CSV, VTT, PDF, DOCX and XLSX, and PNG, JPEG, GIF and WebP images"
-	FileNotText      = "it is a binary file or a damaged one; save it as UTF-8 text"
-	FileDamaged      = "it is damaged, protected by a password, or not what its name says"
-	FileWithoutText  = "it holds no text; if it is a scan, send the pages as images"
 	FilePagesUnread  = "%s has pages without text (%d), which I couldn't read"
-	FileTakesTooLong = "reading it takes too long"
 )
 
 // About learning and changing skills.

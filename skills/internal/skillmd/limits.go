@@ -34,12 +34,18 @@ func CheckBody(body string) error {
 	if !mayNestTooMuch(body) {
 		return nil
 	}
+	_, err := parseShallow(body)
+	return err
+}
+
+// parseShallow returns a document even with its error.
+func parseShallow(body string) (ast.Node, error) {
 	context := parser.NewContext()
-	blockParser().Parse(text.NewReader([]byte(body)), parser.WithContext(context))
+	document := blockParser().Parse(text.NewReader([]byte(body)), parser.WithContext(context))
 	if line := nestingOf(context).firstExcess; line > 0 {
-		return Fault{line, refusal.New("lists and quotes can be nested at most %d deep, and %d times in all", mostDepth, mostNested)}
+		return document, Fault{line, refusal.New("lists and quotes can be nested at most %d deep, and %d times in all", mostDepth, mostNested)}
 	}
-	return nil
+	return document, nil
 }
 
 // mayNestTooMuch spares most bodies the parser. Each level takes at least one column at the start of a line.

@@ -9,7 +9,6 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/parser"
-	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
 
@@ -31,9 +30,35 @@ var blockParser = sync.OnceValue(func() parser.Parser {
 	return parser.NewParser(parser.WithBlockParsers(parsers...), parser.WithParagraphTransformers(links))
 })
 
+// Blocks yields the top-level elements of any Markdown, each with its text. A list comes
+// item by item. Markdown that is nested too deeply is a [Fault].
+func Blocks(body string) (iter.Seq2[ast.Node, string], error) {
+	document, err := parseShallow(body)
+	var nodes []ast.Node
+	for node := range children(document) {
+		if node.Kind() == ast.KindList {
+			nodes = slices.AppendSeq(nodes, children(node))
+		} else {
+			nodes = append(nodes, node)
+		}
+	}
+	return func(yield func(ast.Node, string) bool) {
+		for _, b := range locate(body, slices.Values(nodes)) {
+			if !yield(b.node, body[b.start:b.end]) {
+				return
+			}
+		}
+	}, err
+}
+
 func blocks(body string) []block {
+	document, _ := parseShallow(body)
+	return locate(body, children(document))
+}
+
+func locate(body string, nodes iter.Seq[ast.Node]) []block {
 	var all []block
-	for node := range children(blockParser().Parse(text.NewReader([]byte(body)))) {
+	for node := range nodes {
 		start := lineStart(body, node.Pos())
 		if last := len(all) - 1; last >= 0 {
 			if start <= all[last].start {

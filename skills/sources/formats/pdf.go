@@ -2,12 +2,14 @@ package formats
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"strings"
 	"sync"
 
 	"github.com/klippa-app/go-pdfium"
+	pdfiumerrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/requests"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
@@ -17,6 +19,8 @@ import (
 
 // pdfMemory is 512 MiB, in WebAssembly's pages.
 const pdfMemory = 8192
+
+const mostPages = 3000
 
 var (
 	pdfCode     = sync.OnceValue(wazero.NewCompilationCache)
@@ -62,12 +66,17 @@ func readPDF(ctx context.Context, data []byte, limit int) (content Content, err 
 	defer func() { _ = reader.Close() }()
 
 	opened, err := reader.OpenDocument(&requests.OpenDocument{File: &data})
-	if err != nil {
+	if errors.Is(err, pdfiumerrors.ErrPassword) || errors.Is(err, pdfiumerrors.ErrSecurity) {
+		return content, errEncrypted
+	} else if err != nil {
 		return content, errDamaged
 	}
 	pages, err := reader.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
 	if err != nil {
 		return content, errDamaged
+	}
+	if pages.PageCount > mostPages {
+		return content, errTooManyPages
 	}
 	var text strings.Builder
 	for i := 0; i < pages.PageCount && text.Len() <= limit; i++ {

@@ -1,4 +1,4 @@
-// Package formats turns the files that people attach into text for a model.
+// Package formats turns people's files into text, for attachments and for sources.
 // Its errors are causes that are fit to show.
 package formats
 
@@ -15,26 +15,32 @@ import (
 
 	"github.com/asticode/go-astisub"
 
-	"azubi/bot/internal/wording"
-	"azubi/skills"
+	"azubi/skills/internal/refusal"
+	"azubi/skills/internal/skillmd"
 )
 
 // The errors of [Read].
 var (
-	ErrUnknown = errors.New(wording.FileKindUnknown)
+	ErrUnknown = refusal.New("the files that I read are text, Markdown, HTML, CSV, VTT, PDF, DOCX and XLSX, and PNG, JPEG, GIF and WebP images")
 	// ErrTooLong means that a file has more text than was asked for.
 	ErrTooLong = errors.New("too much text")
+	ErrNoText  = refusal.New("it holds no text")
 
-	errNotText = errors.New(wording.FileNotText)
-	errDamaged = errors.New(wording.FileDamaged)
-	errNoText  = errors.New(wording.FileWithoutText)
-	errSlow    = errors.New(wording.FileTakesTooLong)
+	errNotText      = refusal.New("it is a binary file or a damaged one; save it as UTF-8 text")
+	errDamaged      = refusal.New("it is damaged, or not what its name says")
+	errEncrypted    = refusal.New("it is encrypted; save a copy without the password")
+	errScan         = refusal.New("it holds no text, so it seems to be a scan; run text recognition (OCR) on it, or send its pages as images in chat")
+	errSlow         = refusal.New("reading it takes too long")
+	errTooManyPages = refusal.New("it has more than %d pages", mostPages)
+	errExpands      = refusal.New("it unpacks to more than %d MiB", largestUnpacked>>20)
 )
 
 const patience = time.Minute
 
 // Content is what a file holds.
 type Content struct {
+	// Text has a line like "[page 3]" before each page of a PDF, and "[sheet Prices]" before each sheet of
+	// a workbook, which is CSV. A DOCX has a line for each paragraph, marked with #, - or | as in Markdown.
 	Text string
 	// Image says that the file is for the model as it is.
 	Image bool
@@ -46,7 +52,7 @@ var (
 	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 	// A file with one of these endings is refused without a download.
 	unreadable = strings.Fields(".zip .gz .7z .rar .exe .dmg .doc .xls .ppt .pptx .odt .ods .odp .heic .tif .tiff .mp3 .m4a .ogg .wav .mp4 .mov .webm")
-	textual    = strings.Fields(".txt .md .csv .tsv .vtt")
+	textual    = strings.Fields(".txt .md .markdown .mdx .html .htm .csv .tsv .vtt")
 )
 
 // Hopeless reports whether a file's name shows that Read would refuse it.
@@ -67,7 +73,8 @@ func Read(ctx context.Context, name string, data []byte, limit int) (content Con
 	ctx, cancel := context.WithTimeoutCause(ctx, patience, errSlow)
 	defer cancel()
 
-	switch kind := ending(name); {
+	kind := ending(name)
+	switch {
 	case slices.Contains(imageTypes, http.DetectContentType(data)):
 		return Content{Image: true}, nil
 	case kind == ".pdf":
@@ -89,14 +96,16 @@ func Read(ctx context.Context, name string, data []byte, limit int) (content Con
 		return Content{}, context.Cause(ctx)
 	case len(content.Text) > limit:
 		return Content{}, ErrTooLong
+	case err == nil && content.Text == "" && kind == ".pdf":
+		return Content{}, errScan
 	case err == nil && content.Text == "":
-		return Content{}, errNoText
+		return Content{}, ErrNoText
 	}
 	return content, err
 }
 
 func readText(data []byte) (string, error) {
-	text, ok := skills.DecodeText(data)
+	text, ok := skillmd.Decode(data)
 	if !ok {
 		return "", errNotText
 	}

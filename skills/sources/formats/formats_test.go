@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 	"time"
+	"unicode/utf8"
 
 	"github.com/stretchr/testify/require"
 	"github.com/xuri/excelize/v2"
@@ -26,7 +27,7 @@ func pdf(texts ...string) []byte {
 		"3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>> endobj\n%strailer <</Root 1 0 R>>", kids, len(texts), pages)
 }
 
-func docx(t *testing.T, body string) []byte {
+func docx(t testing.TB, body string) []byte {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
 	part, err := archive.Create("word/document.xml")
@@ -67,6 +68,8 @@ func TestEachFormatBecomesText(t *testing.T) {
 		"odd.vtt":   {[]byte("No cues here."), Content{Text: "No cues here."}},
 		"offer.PDF": {pdf(`K\344se`, "", "Total 3"), Content{Text: "[page 1]\nKäse\n\n[page 3]\nTotal 3", BlankPages: 1}},
 		"book.xlsx": {xlsx(t), Content{Text: "[sheet Sheet1]\n\"Quince, ripe\",,3.5,2030-01-02\n\n[sheet Later]\nMedlar"}},
+		"plan.docx": {docx(t, `<w:p><w:pPr><w:pStyle w:val="Heading2"/><w:numPr/></w:pPr><w:r><w:t>Steps</w:t></w:r></w:p>`+
+			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Pack</w:t></w:r></w:p>`), Content{Text: "## Steps\n- Pack"}},
 		"memo.docx": {docx(t, `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>`+
 			`<w:ins><w:r><w:t>7</w:t></w:r></w:ins><w:hyperlink><w:r><w:t> here</w:t></w:r></w:hyperlink></w:p>`+
 			`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`),
@@ -80,22 +83,29 @@ func TestEachFormatBecomesText(t *testing.T) {
 
 func TestWhatCantBeReadHasItsCause(t *testing.T) {
 	long := strings.Repeat("word ", 30)
+	var locked bytes.Buffer
+	require.NoError(t, excelize.NewFile().Write(&locked, excelize.Options{Password: "secret"}))
 	for name, c := range map[string]struct {
 		data []byte
 		want error
 	}{
-		"tool.csv":  {[]byte("MZ\x90\x00\x03"), errNotText},
-		"noise.txt": {[]byte("\xe4\x01\x9c\x17"), errNotText},
-		"tool.bin":  {[]byte{0, 1, 2}, ErrUnknown},
-		"empty.md":  {[]byte(" \n"), errNoText},
-		"scan.pdf":  {pdf(""), errNoText},
-		"fake.pdf":  {[]byte("text"), errDamaged},
-		"fake.docx": {[]byte("text"), errDamaged},
-		"book.docx": {xlsx(t), errDamaged},
-		"memo.xlsx": {docx(t, ""), errDamaged},
-		"long.txt":  {[]byte(long), ErrTooLong},
-		"long.pdf":  {pdf("word", "word", "word", "word", "word", "word", "word", "word", "word"), ErrTooLong},
-		"long.docx": {docx(t, "<w:t>"+long+"</w:t>"), ErrTooLong},
+		"tool.csv":    {[]byte("MZ\x90\x00\x03"), errNotText},
+		"noise.txt":   {[]byte("\xe4\x01\x9c\x17"), errNotText},
+		"tool.bin":    {[]byte{0, 1, 2}, ErrUnknown},
+		"empty.md":    {[]byte(" \n"), ErrNoText},
+		"scan.pdf":    {pdf(""), errScan},
+		"locked.pdf":  {bytes.Replace(pdf("word"), []byte("/Root 1 0 R"), []byte("/Root 1 0 R/ID[(a)(a)]/Encrypt<</Filter/Standard/V 1/R 2/P -4/O("+strings.Repeat("o", 32)+")/U("+strings.Repeat("u", 32)+")>>"), 1), errEncrypted},
+		"locked.xlsx": {locked.Bytes(), errEncrypted},
+		"locked.docx": {locked.Bytes(), errEncrypted},
+		"tome.pdf":    {pdf(make([]string, mostPages+1)...), errTooManyPages},
+		"deep.docx":   {docx(t, strings.Repeat("<w:p>", 1000)+strings.Repeat("</w:p>", 1000)), errDamaged},
+		"fake.pdf":    {[]byte("text"), errDamaged},
+		"fake.docx":   {[]byte("text"), errDamaged},
+		"book.docx":   {xlsx(t), errDamaged},
+		"memo.xlsx":   {docx(t, ""), errDamaged},
+		"long.txt":    {[]byte(long), ErrTooLong},
+		"long.pdf":    {pdf("word", "word", "word", "word", "word", "word", "word", "word", "word"), ErrTooLong},
+		"long.docx":   {docx(t, "<w:t>"+long+"</w:t>"), ErrTooLong},
 	} {
 		_, err := Read(t.Context(), name, c.data, 100)
 		require.ErrorIs(t, err, c.want, name)
@@ -108,4 +118,15 @@ func TestATranscriptKeepsEveryWordAndSpeaker(t *testing.T) {
 		require.NoError(t, err)
 		require.Contains(t, got.Text, cue)
 	}
+}
+
+func FuzzWord(f *testing.F) {
+	f.Add(`<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:t>Käse</w:t></w:p>`)
+	f.Add(`<w:tbl><w:tr><w:tc><w:tbl><w:tr><w:tc><w:t>a</w:t><w:br/></w:tc></w:tr></w:tbl></w:tc></w:tr></w:tbl>`)
+	f.Add(`<w:del><w:t>gone`)
+	f.Fuzz(func(t *testing.T, body string) {
+		text, err := readDOCX(docx(t, body), 1000) // and not Read, which would hide a panic
+		require.True(t, utf8.ValidString(text))
+		require.True(t, err != nil || len(text) <= 1000)
+	})
 }

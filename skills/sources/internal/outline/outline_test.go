@@ -1,0 +1,109 @@
+package outline
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+	"unicode/utf8"
+
+	"github.com/stretchr/testify/require"
+)
+
+// samples has, by a file's name, its text and then its title and passages.
+var samples = map[string][]string{
+	"travel.md": {
+		"---\ntitle: \"Travel: the rules\"\nlayout: page\n---\n{% include \"banner\" %}\nBook early.\n\n## Hotels {#hotels}\n\n### [Abroad](/abroad)\n\n" +
+			"Ask in {% channel \"travel\" %}{{ site.url }}.{% comment %}Draft{% endcomment %}<!-- Old -->\n\n```\n# {{ matrix.os }}\n```\n\nRail\n----\n\n" +
+			"See [the form]({% page \"/form/\" %}) and [the map](https://example.org/map).\n\n## Air travel is not allowed\n",
+		"Travel: the rules", ": Book early.", "Hotels/Abroad: Ask in travel.\n\n```\n# {{ matrix.os }}\n```",
+		"Rail: See the form and [the map](https://example.org/map).", "Air travel is not allowed: Air travel is not allowed",
+	},
+	"Rules 0123456789abcdef0123456789abcdef.md": {"---\nNo front matter.\n\n---\nMore.", "Rules", ": No front matter.\n\nMore."},
+	"list.md": {
+		"# Kit\nBring:\n\n- a pen\n  - blue\n- a pad\n\n<table><tr><td>a<td>b\n\n<tr><td>1<td>2</table>\n",
+		"Kit", "Kit: Bring:\n\n- a pen\n  - blue\n- a pad\n| a | b |\n|---|---|\n| 1 | 2 |",
+	},
+	"Leave_98765.html": {
+		`<title>Wiki : Leave</title><script>track()</script><div id="breadcrumb-section">Wiki</div><h2>Days</h2><p>It is <b>30</b> &amp; more.<br>Ask.</p>` +
+			`<ol><li>Plan<li>Tell</ol><h2>By site</h2><table><tr><th>Site<th>Kind<tr><td rowspan=2>Ulm<td><ul><li>full</ul><tr><td>half</table>`,
+		"Wiki : Leave", "Days: It is 30 & more.\nAsk.\n\n1. Plan\n2. Tell", "By site: | Site | Kind |\n|---|---|\n| Ulm | full |\n| Ulm | half |",
+	},
+	"prices.csv":  {"Prices 2030;;\nItem;Net;Gross\nKäse, alt;1,50;1,79\nBrot;2,00;2,38", "prices", ": Prices 2030\n\n| Item | Net | Gross |\n|---|---|---|\n| Käse, alt | 1,50 | 1,79 |\n| Brot | 2,00 | 2,38 |"},
+	"prices.xlsx": {"[sheet Fruit]\nItem,Net\n\"Quince, ripe\",3\n\n[sheet Notes]\nNone", "prices", "Fruit: | Item | Net |\n|---|---|\n| Quince, ripe | 3 |", "Notes: | None |"},
+	"form.pdf":    {"[page 1]\nName\n\n[page 3]\nSign here", "form", "p1: Name", "p3: Sign here"},
+	"plan.docx":   {"# Plan\nSteps:\n- Pack\n## Costs\n| What | Sum \n| Van | 90 ", "Plan", "Plan: Steps:\n\n- Pack", "Plan/Costs: | What | Sum |\n|---|---|\n| Van | 90 |"},
+	"memo.txt":    {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+}
+
+func TestPassagesFollowTheDocument(t *testing.T) {
+	for name, sample := range samples {
+		doc, err := Of(name, sample[0])
+		require.NoError(t, err, name)
+		got := []string{doc.Title}
+		for _, passage := range doc.Passages {
+			place := strings.Join(passage.Headings, "/")
+			if passage.Page > 0 {
+				place = fmt.Sprint("p", passage.Page)
+			}
+			got = append(got, place+": "+passage.Text)
+		}
+		require.Equal(t, sample[1:], got, name)
+	}
+}
+
+func TestEachPassageOfALongTableOrListRepeatsItsLead(t *testing.T) {
+	for name, c := range map[string]struct{ start, row, lead string }{
+		"a.md":   {"Item | Price\n--- | ---:\n", "thing %d | 5\n", "| Item | Price |"},
+		"b.md":   {"We pay for:\n\n", "- thing %d \n", "We pay for:"},
+		"c.tsv":  {"Item\tPrice\n", "thing %d\t5\n", "| Item | Price |"},
+		"d.html": {"<table><tr><th>Item<th>Price", "<tr><td>thing %d<td>5", "| Item | Price |"},
+		"e.docx": {"| Item | Price \n", "| thing %d | 5 \n", "| Item | Price |"},
+	} {
+		text := c.start
+		for i := range 400 {
+			text += fmt.Sprintf(c.row, i)
+		}
+		doc, err := Of(name, text)
+		require.NoError(t, err)
+		require.Greater(t, len(doc.Passages), 3, name)
+		rows := 0
+		for _, passage := range doc.Passages {
+			require.True(t, strings.HasPrefix(passage.Text, c.lead), passage.Text)
+			rows += strings.Count(passage.Text, "thing")
+		}
+		require.Equal(t, 400, rows, name)
+	}
+}
+
+func TestDeepNestingIsRefused(t *testing.T) {
+	for name, text := range map[string]string{"a.md": strings.Repeat("> ", 5000) + "deep", "b.html": strings.Repeat("<div>", 5000), "c.md": strings.Repeat("<div>", 5000)} {
+		_, err := Of(name, text)
+		require.ErrorContains(t, err, "nested", name)
+	}
+}
+
+func FuzzOf(f *testing.F) {
+	for _, sample := range samples {
+		f.Add(sample[0])
+	}
+	f.Add(strings.Repeat("Ein Satz über Käse. ", 200))
+	f.Add(strings.Repeat("語", 2000))
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ToValidUTF8(text, "")
+		for _, ending := range slices.Sorted(maps.Keys(readers)) {
+			doc, _ := Of("file"+ending, text)
+			var all strings.Builder
+			for _, passage := range doc.Passages {
+				require.NotEmpty(t, passage.Text, ending)
+				require.True(t, utf8.ValidString(passage.Text), ending)
+				require.Less(t, len(passage.Text), longestLead+4*longestWhole, ending)
+				all.WriteString(passage.Text)
+			}
+			if letters := func(text string) string { return strings.Join(strings.Fields(text), "") }; ending == ".txt" {
+				require.Equal(t, letters(text), letters(all.String()))
+			}
+		}
+	})
+}
