@@ -228,4 +228,5 @@ func (s *Step) write(tx *storage.Tx, revision Revision) {
 	}
 	refreshSummary(tx, before, after)
 	reindex(tx, before.Header, after, s.analyzed)
+	trackMeaning(tx, before.Header, after)
 }

@@ -25,6 +25,12 @@ func ParseID(text string) ID {
 
 func (id ID) key() string { return storage.Ordinal(id) }
 
+// idOfKey returns the id that a key begins with.
+func idOfKey(key string) ID {
+	id, _ := strconv.ParseUint(storage.Parts(key)[0], 16, 64)
+	return ID(id)
+}
+
 // Kind tells what a document is.
 type Kind string
 

@@ -3,7 +3,6 @@ package skills
 import (
 	"context"
 	"slices"
-	"strconv"
 
 	"azubi/skills/access"
 	"azubi/storage"
@@ -36,9 +35,8 @@ func (l *Library) Erase(tx *storage.Tx, actor access.Actor, user access.UserID, 
 	}
 	for key, example := range examples.Scan(tx, "") {
 		if example.Author == user || example.Scope == own {
-			id, _ := strconv.ParseUint(storage.Parts(key)[0], 16, 64)
-			dropExample(tx, ID(id), example.Scope, example.Key)
-			indexExamples(tx, ID(id), example.Scope)
+			dropExample(tx, idOfKey(key), example.Scope, example.Key)
+			indexExamples(tx, idOfKey(key), example.Scope)
 		}
 	}
 	for key, check := range checks.Scan(tx, "") {
@@ -95,10 +93,12 @@ func destroy(tx *storage.Tx, header Header) {
 	rankSkill(tx, header, usageOf(tx, header.ID), -1)
 	shelveNote(tx, header, -1)
 	partitionOf(header).Remove(tx, uint64(header.ID))
+	shelfOf(header).One(uint64(header.ID)).Set(tx)
+	rulesShelf.One(uint64(header.ID)).Set(tx)
 	trackLearnings(tx, doc, Document{Header: header})
 	for exampleKey, example := range examples.Scan(tx, storage.Key(key)) {
 		examples.Delete(tx, exampleKey)
-		examplesIn(example.Scope).Remove(tx, uint64(header.ID))
+		indexExamples(tx, header.ID, example.Scope)
 	}
 	if header.Name != "" {
 		names.Delete(tx, header.nameKey())

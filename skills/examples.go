@@ -128,8 +128,19 @@ func carryExamples(tx *storage.Tx, from, to ID, back bool) {
 	}
 }
 
-// indexExamples counts each distinct request once, on the side with more votes.
 func indexExamples(tx *storage.Tx, id ID, scope access.Scope) {
+	requests := indexedRequests(tx, id, scope)
+	examplesIn(scope).Put(tx, uint64(id), bm25.Text{
+		bm25.Examples:        strings.Join(requests[liked], "\n"),
+		bm25.Counterexamples: strings.Join(requests[disliked], "\n"),
+	})
+	for _, side := range []string{liked, disliked} {
+		examplesShelf(side, scope).One(uint64(id)).Set(tx, labelled(id, requests[side]...)...)
+	}
+}
+
+// indexedRequests counts each distinct request once, on the side with more votes: liked or disliked.
+func indexedRequests(tx *storage.Tx, id ID, scope access.Scope) map[string][]string {
 	var all []Example
 	balance := map[string]int{}
 	for _, example := range examples.Scan(tx, storage.Key(id.key(), string(scope))) {
@@ -141,18 +152,16 @@ func indexExamples(tx *storage.Tx, id ID, scope access.Scope) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b Example) int { return b.At.Compare(a.At) })
-	var liked, disliked []string
+	bySide := map[string][]string{}
 	for _, example := range all {
-		switch votes := balance[example.Request]; {
-		case votes > 0 && len(liked) < indexedExamples:
-			liked = append(liked, example.Request)
-		case votes < 0 && len(disliked) < indexedExamples:
-			disliked = append(disliked, example.Request)
+		votes, side := balance[example.Request], liked
+		if votes < 0 {
+			side = disliked
+		}
+		if votes != 0 && len(bySide[side]) < indexedExamples {
+			bySide[side] = append(bySide[side], example.Request)
 		}
 		delete(balance, example.Request)
 	}
-	examplesIn(scope).Put(tx, uint64(id), bm25.Text{
-		bm25.Examples:        strings.Join(liked, "\n"),
-		bm25.Counterexamples: strings.Join(disliked, "\n"),
-	})
+	return bySide
 }

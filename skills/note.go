@@ -10,6 +10,7 @@ import (
 	"azubi/skills/access"
 	"azubi/skills/internal/bm25"
 	"azubi/skills/internal/refusal"
+	"azubi/skills/internal/vectors"
 	"azubi/storage"
 )
 
@@ -50,6 +51,8 @@ const (
 	policyBudget = 4000
 	// noteThreshold is lower than a skill's, since a note is short and costs little room.
 	noteThreshold = 0.6
+	// noteShare is the part of the best note's score that brings another along.
+	noteShare = 0.25
 )
 
 // NewNote returns the edit that adds a note.
@@ -110,14 +113,17 @@ func (*Library) Notes(tx *storage.Tx, audience access.Audience) iter.Seq[Header]
 
 // SearchNotes ranks the current notes that the audience may see, best first.
 func (*Library) SearchNotes(tx *storage.Tx, audience access.Audience, query Query) (hits []Hit) {
-	search := bm25.Query{Text: query.Text, Context: query.Context, Limit: cmp.Or(query.Limit, 5)}
+	byWords := bm25.Query{Text: query.Text, Context: query.Context}
+	var shelves []vectors.Shelf
 	for _, scope := range audience.Scopes {
-		search.Partitions = append(search.Partitions, partitionOf(Header{Kind: Note, Scope: scope}))
+		like := Header{Kind: Note, Scope: scope}
+		byWords.Partitions, shelves = append(byWords.Partitions, partitionOf(like)), append(shelves, shelfOf(like))
 	}
-	found := bm25.Search(tx, search)
+	found := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...).Blend(tx, byWords, cmp.Or(query.Limit, 5))
+	anyFits := slices.ContainsFunc(found, func(m vectors.Match) bool { return m.Strength >= noteThreshold })
 	for _, hit := range found {
 		header, _ := headers.Get(tx, ID(hit.ID).key())
-		hits = append(hits, Hit{Header: header, Score: hit.Score, Recalled: hit.Score >= max(noteThreshold, companionShare*found[0].Score)})
+		hits = append(hits, Hit{Header: header, Score: hit.Score, Recalled: anyFits && hit.Score >= noteShare*found[0].Score})
 	}
 	return hits
 }

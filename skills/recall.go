@@ -8,6 +8,7 @@ import (
 
 	"azubi/skills/access"
 	"azubi/skills/internal/bm25"
+	"azubi/skills/internal/vectors"
 	"azubi/storage"
 )
 
@@ -33,6 +34,8 @@ type Query struct {
 	Limit int
 	// Explain fills in each hit's Words.
 	Explain bool
+	// Meaning is that of Text. If it is nil, the search goes by words.
+	Meaning *Meaning `json:"-"`
 }
 
 // Hit is a skill that matches a query.
@@ -47,29 +50,30 @@ type Hit struct {
 	LinkedFrom string
 	// Words is the score by word of the query.
 	Words map[string]float64
+
+	// strength says whether it fits at all. By words alone, that is the score.
+	strength float64
 }
 
 // Search ranks the skills that the audience may use, best first.
 func (l *Library) Search(tx *storage.Tx, audience access.Audience, query Query) []Hit {
 	limit := cmp.Or(query.Limit, MostRecalled)
-	search := bm25.Query{Text: query.Text, Context: query.Context, Limit: max(limit, candidates), Explain: query.Explain}
-	for _, scope := range audience.Scopes {
-		search.Overlays = append(search.Overlays, examplesIn(scope))
-		for _, state := range []State{Live, Draft} {
-			search.Partitions = append(search.Partitions, partitionOf(Header{Kind: Skill, Scope: scope, State: state, Owner: audience.Asker}))
-		}
-	}
 	var hits []Hit
 	unaided, bestUnaided := map[ID]float64{}, 0.0
-	for _, found := range bm25.Search(tx, search) {
-		hits = append(hits, Hit{Header: Header{ID: ID(found.ID)}, Score: found.Score, Words: found.Words})
+	for _, found := range matchSkills(tx, audience, query, max(limit, candidates)) {
+		hits = append(hits, Hit{Header: Header{ID: ID(found.ID)}, Score: found.Score, Words: found.Words, strength: found.Strength})
 		unaided[ID(found.ID)], bestUnaided = found.Unaided, max(bestUnaided, found.Unaided)
 	}
-	if len(hits) > 0 && hits[0].Score >= Threshold {
+	strongest := 0.0
+	for _, hit := range hits[:min(len(hits), MostRecalled)] {
+		strongest = max(strongest, hit.strength)
+	}
+	if strongest >= Threshold {
+		hits[0].strength = strongest
 		hits = l.followLinks(tx, audience, hits)
 		for i := range hits[:min(len(hits), MostRecalled)] {
 			hit := &hits[i]
-			hit.Recalled = hit.Score >= companionShare*hits[0].Score
+			hit.Recalled = hit.Score >= companionShare*hits[0].Score && hit.strength >= companionShare*strongest
 			byLink := hit.LinkedFrom != "" && hits[0].Unaided
 			byText := byLink || unaided[hit.ID] >= companionShare*bestUnaided
 			hit.Unaided = hit.Recalled && bestUnaided >= Threshold && byText
@@ -82,7 +86,23 @@ func (l *Library) Search(tx *storage.Tx, audience access.Audience, query Query) 
 	return hits
 }
 
-// Recall returns the skills that a turn is given for a request, best first.
+func matchSkills(tx *storage.Tx, audience access.Audience, query Query, limit int) []vectors.Match {
+	byWords := bm25.Query{Text: query.Text, Context: query.Context, Explain: query.Explain}
+	var shelves, likes, dislikes []vectors.Shelf
+	for _, scope := range audience.Scopes {
+		byWords.Overlays = append(byWords.Overlays, examplesIn(scope))
+		likes, dislikes = append(likes, examplesShelf(liked, scope)), append(dislikes, examplesShelf(disliked, scope))
+		for _, state := range []State{Live, Draft} {
+			like := Header{Kind: Skill, Scope: scope, State: state, Owner: audience.Asker}
+			byWords.Partitions, shelves = append(byWords.Partitions, partitionOf(like)), append(shelves, shelfOf(like))
+		}
+	}
+	byMeaning := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...)
+	byMeaning.Vote(likes, dislikes)
+	return byMeaning.Blend(tx, byWords, limit)
+}
+
+// Recall returns the skills that a request's words find for a turn, best first.
 func (l *Library) Recall(tx *storage.Tx, audience access.Audience, text, context string) []Hit {
 	hits := l.Search(tx, audience, Query{Text: text, Context: context})
 	return slices.DeleteFunc(hits, func(hit Hit) bool { return !hit.Recalled })
@@ -105,6 +125,7 @@ func (l *Library) followLinks(tx *storage.Tx, audience access.Audience, hits []H
 			if i >= candidates {
 				hit.Score = 0 // as it would be with a lower limit
 			}
+			hit.strength = max(hit.strength, companionShare*best.strength)
 			hit.Score, hit.LinkedFrom = hit.Score+companionShare*(best.Score-hit.Score), best.Name
 		}
 	}

@@ -1,6 +1,10 @@
 package storage
 
-import bolt "go.etcd.io/bbolt"
+import (
+	"iter"
+
+	bolt "go.etcd.io/bbolt"
+)
 
 // Blobs names a set of large byte strings. Each has a bucket to itself,
 // because bbolt rewrites all values that share a page when one of them changes.
@@ -17,6 +21,17 @@ func (b Blobs) Get(tx *Tx, key string) []byte {
 		}
 	}
 	return nil
+}
+
+// Scan yields the blobs whose keys start with prefix, in key order, as Get returns them.
+func (b Blobs) Scan(tx *Tx, prefix string) iter.Seq2[string, []byte] {
+	return func(yield func(string, []byte) bool) {
+		for key := range Table[struct{}](b).Keys(tx, prefix) {
+			if !yield(key, b.Get(tx, key)) {
+				return
+			}
+		}
+	}
 }
 
 // Put stores data, which must stay unchanged until the transaction ends.

@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -19,6 +20,8 @@ type Config struct {
 	// Main answers people. Cheap takes the calls that ask for it, and Fallback
 	// those that another couldn't serve. Either may be zero.
 	Main, Cheap, Fallback Service
+	// Embedding gives texts their vectors. It may be zero.
+	Embedding Service
 	// Patience is how long a model may stay silent. The default is five minutes.
 	Patience time.Duration
 	// Parallel is how many calls may run at once. The default is 16.
@@ -135,7 +138,10 @@ type Response struct {
 type Client struct {
 	config                Config
 	main, cheap, fallback *endpoint // nil unless configured
+	embedding             *endpoint
 	slots, background     *semaphore.Weighted
+	// queryFailed is when [Client.EmbedQuery] last did.
+	queryFailed atomic.Pointer[time.Time]
 }
 
 // New returns a client. It contacts nothing yet.
@@ -143,7 +149,7 @@ func New(config Config) *Client {
 	config.Patience = cmp.Or(config.Patience, 5*time.Minute)
 	config.Parallel = cmp.Or(config.Parallel, 16)
 	return &Client{
-		config: config, main: config.connect(config.Main), cheap: config.connect(config.Cheap), fallback: config.connect(config.Fallback),
+		config: config, main: config.connect(config.Main), cheap: config.connect(config.Cheap), fallback: config.connect(config.Fallback), embedding: config.connect(config.Embedding),
 		slots: semaphore.NewWeighted(int64(config.Parallel)), background: semaphore.NewWeighted(int64(max(1, config.Parallel/2))),
 	}
 }

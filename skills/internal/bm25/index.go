@@ -67,12 +67,29 @@ type Analyzed struct {
 // Analyze prepares a text for [Partition.Add] or [Partition.Replace].
 func Analyze(text Text) *Analyzed { return &Analyzed{text, newSegment(text)} }
 
+// AnalyzeAll prepares texts for [Partition.Add], which gives them ids in a row.
+func AnalyzeAll(texts []Text) *Analyzed {
+	var parts []part
+	for _, text := range texts {
+		parts = append(parts, part{Documents: 1, segment: newSegment(text)})
+	}
+	for len(parts) > 1 {
+		var merged []part
+		for few := range slices.Chunk(parts, mergeWidth) {
+			joined := merge(few)
+			merged = append(merged, part{Documents: joined.documentCount(), segment: joined})
+		}
+		parts = merged
+	}
+	return &Analyzed{segment: parts[0].segment}
+}
+
 // Put adds a document, in place of any with that id. An empty text only removes.
 func (p Partition) Put(tx *storage.Tx, id uint64, text Text) { p.Replace(tx, id, Analyze(text)) }
 
 // Replace is Put for a text that is analyzed already.
 func (p Partition) Replace(tx *storage.Tx, id uint64, doc *Analyzed) {
-	parts, removed := without(tx, p.load(tx), id)
+	parts, removed := without(tx, p.load(tx), id, id+1)
 	if doc.Text != (Text{}) {
 		parts = append(parts, store(tx, doc.segment.withID(id)))
 	} else if !removed {
@@ -88,6 +105,13 @@ func (p Partition) Add(tx *storage.Tx, id uint64, doc *Analyzed) {
 
 // Remove takes a document out, if it is there.
 func (p Partition) Remove(tx *storage.Tx, id uint64) { p.Put(tx, id, Text{}) }
+
+// RemoveRange takes out the documents with an id from first on and below end.
+func (p Partition) RemoveRange(tx *storage.Tx, first, end uint64) {
+	if parts, removed := without(tx, p.load(tx), first, end); removed {
+		manifests.Put(tx, string(p), compact(tx, parts))
+	}
+}
 
 func (p Partition) load(tx *storage.Tx) []part {
 	parts, _ := manifests.Get(tx, string(p))
@@ -111,26 +135,28 @@ func (p part) living() iter.Seq[int] {
 	}
 }
 
-func without(tx *storage.Tx, parts []part, id uint64) (rest []part, removed bool) {
-	for i := range parts {
-		part := &parts[i]
-		for position := range part.living() {
-			if part.segment.id(position) != id {
-				continue
+func without(tx *storage.Tx, parts []part, first, end uint64) (rest []part, removed bool) {
+	for _, p := range parts {
+		var dying []int
+		for position := range p.living() {
+			if id := p.segment.id(position); first <= id && id < end {
+				dying = append(dying, position)
 			}
-			part.Dead = append(part.Dead, position)
-			slices.Sort(part.Dead)
-			switch dead := len(part.Dead); {
-			case dead == part.Documents:
-				segments.Delete(tx, part.Key)
-				parts = slices.Delete(parts, i, i+1)
-			case 2*dead > part.Documents:
-				*part = exchange(tx, parts[i:i+1], merge(parts[i:i+1]))
-			}
-			return parts, true
+		}
+		if len(dying) > 0 {
+			p.Dead, removed = append(p.Dead, dying...), true
+			slices.Sort(p.Dead)
+		}
+		switch dead := len(p.Dead); {
+		case dead == p.Documents:
+			segments.Delete(tx, p.Key)
+		case 2*dead > p.Documents:
+			rest = append(rest, exchange(tx, []part{p}, merge([]part{p})))
+		default:
+			rest = append(rest, p)
 		}
 	}
-	return parts, false
+	return rest, removed
 }
 
 // sizeClasses yields the sizes that each class of segments lies above and at most has, the smallest first.

@@ -13,7 +13,7 @@ const (
 	mostWords = 400
 	// A query with more words than this finds its documents without fragments.
 	mostFragmentedWords = 64
-	// The rarest terms are scored, up to this many and this much reading.
+	// The rarest terms are scored, up to this many and this much reading. A larger corpus gets a posting for each document.
 	mostTerms    = 160
 	mostPostings = 30_000
 )
@@ -147,7 +147,7 @@ func rarest(c *corpus, all []*queryTerm) (kept []*queryTerm) {
 	slices.SortStableFunc(all, func(a, b *queryTerm) int { return cmp.Compare(a.cost, b.cost) })
 	read := 0
 	for _, t := range all {
-		if len(kept) == mostTerms || read > mostPostings {
+		if len(kept) == mostTerms || read > max(mostPostings, len(c.ids)) {
 			break
 		}
 		before := read

@@ -120,10 +120,12 @@ func (b *builder) segment() segment {
 // says of itself. Otherwise the popular ones would crowd out the rest.
 const mostExampleRepeats = 3
 
-// withID returns a copy of a new segment, whose document has this id.
+// withID returns a copy of a new segment, whose documents have the ids from this one on.
 func (s segment) withID(id uint64) segment {
 	s = slices.Clone(s)
-	le.PutUint64(s.document(0), id)
+	for position := range s.documentCount() {
+		le.PutUint64(s.document(position), id+uint64(position))
+	}
 	return s
 }
 
