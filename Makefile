@@ -27,6 +27,7 @@ build:
 
 run: build
 	@"$(AZUBI)" --data "$(AZUBI_DATA)" skills import docs/examples
+	@"$(AZUBI)" --data "$(AZUBI_DATA)" sources add docs/handbook
 	@"$(AZUBI)" --data "$(AZUBI_DATA)" chat --local-model
 
 # The end-to-end tests build the binary themselves, so Go's test cache can't tell when it changed.

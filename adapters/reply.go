@@ -32,6 +32,8 @@ type Reply struct {
 	Text string `json:"text"`
 	// Skills names what an answer relied on.
 	Skills []string `json:"skills,omitempty"`
+	// Sources names the documents that an answer cites. Its text lists them.
+	Sources []string `json:"sources,omitempty"`
 	// Broken has the ids of the rules that an answer couldn't keep. Its text names them.
 	Broken []string `json:"broken,omitempty"`
 	// Remark is plain text about how an answer came about.

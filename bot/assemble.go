@@ -19,6 +19,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/sources"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -86,9 +87,10 @@ func New(config Config) *Bot {
 			OfferCommand: b.commands.Offer, CommandOnlyReads: commands.OnlyReads,
 		},
 		Steps: cmp.Or(config.Steps, 12), Time: cmp.Or(config.TurnTime, 10*time.Minute), Review: reviewChannels, Language: b.language, Resume: b.resume,
-		NoBuiltInTools: config.NoBuiltInTools, Checker: checker, Judging: config.judging(),
+		NoBuiltInTools: config.NoBuiltInTools, OnlyByCommand: config.OnlyByCommand, Checker: checker, Judging: config.judging(),
 	}
 
+	b.commands.MeaningOf = b.agent.MeaningOf
 	b.forgetter = &forget.Forgetter{DB: db, Library: library, Agent: b.agent, Editor: b.editor, Cards: b.cards, Questions: b.questions, Outbox: b.outbox}
 
 	b.cards.Register()
@@ -102,6 +104,7 @@ func New(config Config) *Bot {
 	config.Jobs.Handle(review.TrialJob, proposalTrials.TryProposal)
 	config.Jobs.Handle(commands.ScheduleJob, b.scheduleDue)
 	config.Jobs.Handle(forget.QuotesJob, b.forgetter.Quotes)
+	config.Jobs.Handle(sources.ChangedJob, b.editor.PassageChanged(db, b.language))
 	config.Jobs.Handle(ReviewJob, b.cards.ReviewHour)
 	config.Jobs.Handle(ReportJob, b.postReport)
 	return b

@@ -5,6 +5,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -12,10 +13,11 @@ import (
 type Handover struct {
 	Skills    int `json:"skills"`
 	Tickets   int `json:"tickets"`
+	Sources   int `json:"sources"`
 	Schedules int `json:"schedules"`
 }
 
-// HandOver gives a person's skills, drafts and tickets to an heir, and stops
+// HandOver gives a person's skills, drafts, sources and tickets to an heir, and stops
 // their schedules. What is in their direct chat stays theirs.
 func (b *Bot) HandOver(actor access.Actor, user, heir access.UserID) (done Handover, err error) {
 	err = b.db.Update(func(tx *storage.Tx) error {
@@ -35,6 +37,7 @@ func (b *Bot) HandOver(actor access.Actor, user, heir access.UserID) (done Hando
 			done.Skills++
 		}
 		done.Tickets, done.Schedules = review.HandOver(tx, user, heir), commands.StopSchedules(tx, actor, user)
+		done.Sources = sources.HandOver(tx, user, heir)
 		return nil
 	})
 	return done, err

@@ -22,7 +22,7 @@ import (
 // A preparation is the slow part of an entry, done before its transaction.
 type preparation struct {
 	admission
-	// output is the effect of a command that only reads.
+	// output is the effect of a command whose work is done.
 	output func(*storage.Tx) (notice string)
 
 	agent.Material
@@ -36,7 +36,7 @@ type preparation struct {
 // prepare returns the entry too, since the entrance may find that its sender has fewer rights.
 func (b *Bot) prepare(ctx context.Context, key string, e entry) (_ entry, p preparation, err error) {
 	if b.meaningOf(e) == command {
-		p.output, err = b.commands.Read(b.originOf(e), e.Event.Text)
+		p.output, err = b.prepareCommand(ctx, b.originOf(e), e.Event)
 		return e, p, err
 	}
 	e, admitted, err := b.admit(ctx, e)

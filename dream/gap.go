@@ -32,7 +32,7 @@ type newSkill struct {
 func gaps(tx *storage.Tx, s *survey) (found []candidate) {
 	var requests []remark
 	for _, run := range s.runs {
-		if run.Unserved() && s.fresh(tx, run.mark()) {
+		if run.Unserved() && !run.Gap && s.fresh(tx, run.mark()) {
 			requests = append(requests, remark{run: run, text: run.Request, author: run.Author})
 		}
 	}

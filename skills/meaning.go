@@ -35,9 +35,15 @@ func (*Library) Embed(ctx context.Context, db *storage.DB, embedder Embedder) er
 // Unembedded reports whether [Library.Embed] has work to do for a model.
 func (*Library) Unembedded(tx *storage.Tx, model string) bool { return meanings.Behind(tx, model) }
 
-// Closeness returns how close each of a skill's rules is to a request, from about 0 for an unrelated one to 1.
-func (*Library) Closeness(tx *storage.Tx, skill Header, meaning *Meaning) func(rule string) float64 {
-	return rulesShelf.One(uint64(skill.ID)).Closeness(tx, (*vectors.Meaning)(meaning))
+// Weigh fills in how close each rule is to a request.
+func (*Library) Weigh(tx *storage.Tx, rules []Rule, meaning *Meaning) {
+	bySkill := map[ID]func(text string) float64{}
+	for i, rule := range rules {
+		if bySkill[rule.Skill.ID] == nil {
+			bySkill[rule.Skill.ID] = rulesShelf.One(uint64(rule.Skill.ID)).Closeness(tx, (*vectors.Meaning)(meaning))
+		}
+		rules[i].Closeness = bySkill[rule.Skill.ID](rule.Text())
+	}
 }
 
 // Rules are only ever compared skill by skill, so one shelf does for all.

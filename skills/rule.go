@@ -19,6 +19,8 @@ type Rule struct {
 	Skill Header
 	Check RuleCheck
 	Tally Tally
+	// Closeness is to the meaning of a request, once [Library.Weigh] has filled it in: about 0 for an unrelated rule, and at most 1.
+	Closeness float64
 }
 
 // RuleCheck says how a rule is checked. It is made from the rule's words alone, so it has the rule's scope.

@@ -60,6 +60,7 @@ type output struct {
 	Line     int                `json:"line,omitempty"`
 	Text     string             `json:"text,omitempty"`
 	Skills   []string           `json:"skills,omitzero"`
+	Sources  []string           `json:"sources,omitempty"`
 	Broken   []string           `json:"broken,omitempty"`
 	Remark   string             `json:"remark,omitempty"`
 	Proposal string             `json:"proposal,omitempty"`
@@ -71,7 +72,7 @@ func outputOf(reply adapters.Reply) output {
 	}
 	return output{
 		Type: typeReply, ID: reply.ID, Event: &reply.Event, Kind: reply.Kind, Channel: reply.Channel, Thread: &reply.Thread,
-		Text: reply.Text, Skills: append([]string{}, reply.Skills...), Broken: reply.Broken, Remark: reply.Remark, Proposal: reply.Proposal,
+		Text: reply.Text, Skills: append([]string{}, reply.Skills...), Sources: reply.Sources, Broken: reply.Broken, Remark: reply.Remark, Proposal: reply.Proposal,
 	}
 }
 

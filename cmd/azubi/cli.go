@@ -2,12 +2,14 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"log/slog"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"azubi/adapters/terminal"
 	"azubi/cmd/internal/app"
 	"azubi/cmd/internal/config"
 )
@@ -47,4 +49,13 @@ func (c *cli) close() error {
 		return nil
 	}
 	return c.client.Close()
+}
+
+// embed computes the missing vectors, and says so if it can't.
+func (c *cli) embed(ctx context.Context) error {
+	trouble, err := app.Embed.Call(ctx, c.client, app.None{})
+	if trouble != "" {
+		fmt.Fprintln(os.Stderr, terminal.Printable(trouble))
+	}
+	return err
 }

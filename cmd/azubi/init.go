@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -20,10 +21,10 @@ import (
 
 // setup holds the answers from which init writes a config. Each is also a flag.
 type setup struct {
-	modelURL, model           string
-	slackAdmin, slackReview   string
-	matrixServer, matrixBot   string
-	matrixAdmin, matrixReview string
+	modelURL, model, embedding string
+	slackAdmin, slackReview    string
+	matrixServer, matrixBot    string
+	matrixAdmin, matrixReview  string
 }
 
 func (c *cli) initCommand() *cobra.Command {
@@ -36,6 +37,7 @@ func (c *cli) initCommand() *cobra.Command {
 	}{
 		{"model-url", "the model's address, like https://api.openai.com/v1", &s.modelURL, nil},
 		{"model", "the model's name", &s.model, &s.modelURL},
+		{"embedding-model", "for recall by meaning, that service's embedding model", &s.embedding, &s.modelURL},
 		{"slack-admin", "for Slack, your member id, like U0123ABCD", &s.slackAdmin, nil},
 		{"slack-review", "the review channel's id, like C0123ABCD", &s.slackReview, &s.slackAdmin},
 		{"matrix-server", "for Matrix, the homeserver, like https://matrix.example.org", &s.matrixServer, nil},
@@ -62,15 +64,51 @@ func (c *cli) initCommand() *cobra.Command {
 			answers := bufio.NewScanner(os.Stdin)
 			for _, q := range questions {
 				if q.after == nil || *q.after != "" {
-					fmt.Fprintf(os.Stderr, "%s%s: ", strings.ToUpper(q.text[:1]), q.text[1:])
-					answers.Scan()
-					*q.answer = strings.TrimSpace(answers.Text())
+					*q.answer = ask(answers, q.text, s.offer(q.answer))
 				}
 			}
 		}
 		return s.write(path)
 	}
 	return command
+}
+
+// embeddingModels has the small multilingual model of each provider that has one, by its host.
+var embeddingModels = map[string]string{
+	"api.openai.com": "text-embedding-3-small", "api.mistral.ai": "mistral-embed", "generativelanguage.googleapis.com": "gemini-embedding-001",
+	"openrouter.ai": "openai/text-embedding-3-small", "localhost:11434": "embeddinggemma", "127.0.0.1:11434": "embeddinggemma",
+}
+
+func (s *setup) providersEmbedding() string {
+	address, err := url.Parse(s.modelURL)
+	if err != nil {
+		return ""
+	}
+	return embeddingModels[address.Host]
+}
+
+// offer is what a yes to a question stands for, if anything.
+func (s *setup) offer(answer *string) string {
+	if answer != &s.embedding {
+		return ""
+	}
+	return s.providersEmbedding()
+}
+
+func ask(answers *bufio.Scanner, question, offer string) string {
+	if offer != "" {
+		question += ", or y for " + offer
+	}
+	fmt.Fprintf(os.Stderr, "%s%s: ", strings.ToUpper(question[:1]), question[1:])
+	answers.Scan()
+	answer := strings.TrimSpace(answers.Text())
+	switch strings.ToLower(answer) {
+	case "y", "yes":
+		return cmp.Or(offer, answer)
+	case "n", "no":
+		return ""
+	}
+	return answer
 }
 
 func (s setup) write(path string) error {
@@ -111,6 +149,12 @@ func (s setup) toml() string {
 	text.WriteString("# config.example.toml, which comes with Azubi, describes every key.\n\n[model]\n# The key, if the service needs one, comes from OPENAI_API_KEY.\n")
 	set("base_url", s.modelURL)
 	set("name", s.model)
+	if s.embedding != "" {
+		text.WriteString("\n[model.embedding]\n")
+		set("name", s.embedding)
+	} else if offer := s.providersEmbedding(); offer != "" {
+		text.WriteString("\n# With these two lines, recall goes by meaning too. All that Azubi knows is then sent to the service once.\n# [model.embedding]\n# name = '" + offer + "'\n")
+	}
 	if s.slackAdmin+s.slackReview != "" {
 		text.WriteString("\n[slack]\nbot_token = { env = 'AZUBI_SLACK_BOT_TOKEN' }\napp_token = { env = 'AZUBI_SLACK_APP_TOKEN' }\n")
 		set("admins", strings.Fields(s.slackAdmin))

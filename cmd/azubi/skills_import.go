@@ -7,7 +7,6 @@ import (
 	"os"
 	"reflect"
 	"strings"
-	"time"
 
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
@@ -36,6 +35,9 @@ func (c *cli) importCommand() *cobra.Command {
 			if err := run.importPath(ctx, path); err != nil {
 				return err
 			}
+		}
+		if err := c.embed(ctx); err != nil {
+			return err
 		}
 		err := printText(fmt.Sprintf("Skills: %d added, %d updated, %d unchanged.\n", run.outcomes[skills.Added], run.outcomes[skills.Updated], run.outcomes[skills.Unchanged]))
 		if run.refused > 0 {
@@ -72,9 +74,7 @@ func (r *importRun) importPath(ctx context.Context, path string) error {
 		return nil
 	}
 
-	r.bar = progressbar.NewOptions(len(found), progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetVisibility(isTerminal(os.Stderr)),
-		progressbar.OptionSetDescription("Importing"), progressbar.OptionShowCount(), progressbar.OptionClearOnFinish(),
-		progressbar.OptionThrottle(100*time.Millisecond))
+	r.bar = newBar(len(found), "Importing")
 	defer func() { _, r.bar = r.bar.Finish(), nil }()
 	r.batch.Source = source.Label
 	for _, skill := range found {

@@ -24,32 +24,38 @@ import (
 const longestRequestLine = 1 << 20
 
 func (c *cli) searchCommand() *cobra.Command {
+	var explain bool
+	command := c.searching("Rank the skills", func(ctx context.Context, query skills.Query, asJSON bool) error {
+		query.Explain = explain
+		result, err := app.SearchSkills.Call(ctx, c.client, query)
+		if err != nil {
+			return err
+		}
+		return printHits(result, asJSON, explain)
+	})
+	command.Flags().BoolVar(&explain, "explain", false, "show what each word of the request adds to each score")
+	return command
+}
+
+// searching makes a command that searches for its arguments, or for each line of its input.
+func (c *cli) searching(short string, search func(ctx context.Context, query skills.Query, asJSON bool) error) *cobra.Command {
 	var asJSON bool
-	var query skills.Query
-	command := c.command("search WORDS... | -", `Rank the skills for a request, or for each {"text"} line of the input`, cobra.MinimumNArgs(1), func(ctx context.Context, args []string) error {
-		if query.Limit < 1 {
+	var limit int
+	command := c.command("search WORDS... | -", short+` for a request, or for each {"text"} line of the input`, cobra.MinimumNArgs(1), func(ctx context.Context, args []string) error {
+		if limit < 1 {
 			return usageError{errors.New("--limit has to be at least 1")}
 		}
-		search := func(text string) (err error) {
-			query.Text = text
-			result, err := app.SearchSkills.Call(ctx, c.client, query)
-			if err != nil {
-				return err
-			}
-			return printHits(result, asJSON, query.Explain)
-		}
 		if !slices.Equal(args, []string{"-"}) {
-			return search(strings.Join(args, " "))
+			return search(ctx, skills.Query{Text: strings.Join(args, " "), Limit: limit}, asJSON)
 		}
 		return eachRequest(ctx, func(line app.RequestLine, fault error) error {
 			if fault == nil {
-				return search(*line.Text)
+				return search(ctx, skills.Query{Text: *line.Text, Limit: limit}, asJSON)
 			}
 			return cmp.Or(printHits(app.SearchResult{Hits: []app.HitRow{}, Error: fault.Error()}, asJSON, false), fault)
 		})
 	})
-	command.Flags().IntVar(&query.Limit, "limit", 10, "the most hits to print")
-	command.Flags().BoolVar(&query.Explain, "explain", false, "show what each word of the request adds to each score")
+	command.Flags().IntVar(&limit, "limit", 10, "the most hits to print")
 	return jsonFlag(command, &asJSON)
 }
 
@@ -83,12 +89,13 @@ func printHits(r app.SearchResult, asJSON, explain bool) error {
 func (c *cli) teachCommand() *cobra.Command {
 	onlyDash := cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs)
 	command := c.command("teach -", `Teach recall from {"skill","text"} lines: this request should find that skill`, onlyDash, func(ctx context.Context, _ []string) error {
-		return eachRequest(ctx, func(line app.RequestLine, fault error) error {
+		err := eachRequest(ctx, func(line app.RequestLine, fault error) error {
 			if fault == nil {
 				_, fault = app.TeachSkill.Call(ctx, c.client, line)
 			}
 			return fault
 		})
+		return cmp.Or(err, c.embed(ctx))
 	})
 	command.ValidArgs = []string{"-"}
 	return command

@@ -58,6 +58,8 @@ type Ticket struct {
 	Scope       access.Scope `json:"scope"`
 	Description string       `json:"description"`
 	Skills      []string     `json:"skills,omitempty"`
+	// Source names the source and the place in it that a correction says are wrong.
+	Source string `json:"source,omitempty"`
 	// Evidence has the latest reports, and Reports counts all.
 	Evidence []Evidence `json:"evidence"`
 	Reports  int        `json:"reports"`
@@ -125,6 +127,9 @@ func File(tx *storage.Tx, actor access.Actor, ticket Ticket, report Evidence) (T
 func (t Ticket) sameAs() func(Ticket) bool {
 	gist := skills.GistOf(t.Description)
 	return func(other Ticket) bool {
+		if t.Source != "" || other.Source != "" {
+			return t.Source == other.Source
+		}
 		alike := 0.7
 		if t.Type == other.Type && len(t.Skills) > 0 && slices.Equal(t.Skills, other.Skills) {
 			alike = 0.5

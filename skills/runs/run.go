@@ -11,6 +11,7 @@ import (
 
 	"azubi/skills"
 	"azubi/skills/access"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -39,7 +40,13 @@ type Run struct {
 	// Skills are the revisions that the model had before it, the best match first.
 	Skills []Use `json:"skills,omitempty"`
 	// Notes are the revisions of the notes and policies that it had before it.
-	Notes []Use      `json:"notes,omitempty"`
+	Notes []Use `json:"notes,omitempty"`
+	// Passages are those that recall or a tool has found for it, the best first, and any other that it cites.
+	Passages []Passage `json:"passages,omitempty"`
+	// Quoted are the earlier runs that a search has shown it.
+	Quoted []ID `json:"quoted,omitempty"`
+	// Gap says that the request was a question about the team which nothing answers.
+	Gap   bool       `json:"gap,omitempty"`
 	Calls []ToolCall `json:"calls,omitempty"`
 	Reply string     `json:"reply,omitempty"`
 	// Rules has, by learning, each rule that the run didn't simply keep.
@@ -69,6 +76,13 @@ type Use struct {
 	Picked bool `json:"picked,omitempty"`
 	// Relied says that the reply rests on it.
 	Relied bool `json:"relied,omitempty"`
+}
+
+// Passage is a passage's part in a run.
+type Passage struct {
+	ID     sources.PassageID `json:"id"`
+	Source sources.ID        `json:"source"`
+	Cited  bool              `json:"cited,omitempty"`
 }
 
 // ToolCall is a tool's part in a run.
@@ -134,11 +148,16 @@ func After(tx *storage.Tx, id ID) iter.Seq[Run] {
 // Typed reports whether a person has just written the request.
 func (r Run) Typed() bool { return r.Reconsiders == 0 && r.Continues == 0 && !r.Scheduled }
 
-// Unserved reports whether the run's request began a conversation, was more than a greeting, and found no skill.
+// Unserved reports whether the run's request began a conversation, was more than a greeting, and found no skill and no passage to cite.
 func (r Run) Unserved() bool {
 	opening := r.Typed() && r.Follows == 0
 	answered := r.Reply != "" && len(strings.Fields(r.Request)) >= 4
-	return opening && answered && len(r.Relied()) == 0
+	return opening && answered && len(r.Relied()) == 0 && len(r.Cited()) == 0
+}
+
+// Cited returns the passages that the reply rests on.
+func (r Run) Cited() []Passage {
+	return slices.DeleteFunc(slices.Clone(r.Passages), func(p Passage) bool { return !p.Cited })
 }
 
 // HadOutage reports whether the model or a tool's server failed the run.

@@ -20,6 +20,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -44,6 +45,8 @@ type Agent struct {
 	Time  time.Duration
 	// NoBuiltInTools spares a small model the tools that confuse it.
 	NoBuiltInTools bool
+	// OnlyByCommand says that nobody listens for what a message teaches.
+	OnlyByCommand bool
 	// Review has the channels in which a red call is put to the reviewers, in the team's Language.
 	Review   []origin.Place
 	Language wording.Language
@@ -191,13 +194,17 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 
 // request is the conversation as it stands, with the tools that are on offer.
 func (a *Agent) request(ctx context.Context, p *progress) (llm.Request, error) {
-	messages, err := storage.Read(a.DB, p.conversation.Prompt)
+	var hasSources bool
+	messages, err := storage.Read(a.DB, func(tx *storage.Tx) []llm.Message {
+		hasSources = !p.from.Exposed() && sources.Any(tx, p.from.Actor.Audience)
+		return p.conversation.Prompt(tx)
+	})
 	if err = cmp.Or(err, a.Servers.Refresh(ctx)); err != nil {
 		return llm.Request{}, err
 	}
 	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
 	if !a.NoBuiltInTools && !p.conversation.Plain {
-		offered = append(a.Tools.describe(!all), offered...)
+		offered = append(a.Tools.describe(!all, hasSources), offered...)
 	}
 	return llm.Request{
 		Account:   p.from.Account("turn"),

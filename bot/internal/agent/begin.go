@@ -114,18 +114,21 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	if added[len(added)-1].Message.Role == llm.User { // and not an approved call, which has to come last
 		rules = a.rulesAhead(tx, p, wanted)
 	}
-	// The turn needs room for its skills, notes and rules, and as much again for tool results.
-	room := a.Budget.Prompt - 2*a.Budget.Skills - a.Budget.Notes - min(prompt.SizeOf(rules), a.Budget.Rules)
+	// The turn needs room for its skills, notes, rules and passages, and as much again for tool results.
+	free := a.Budget.Prompt - min(prompt.SizeOf(rules), a.Budget.Rules)
 	for _, entry := range added {
-		room -= entry.Size()
+		free -= entry.Size()
 	}
-	if c.Size() > room {
+	if room := free - 2*a.Budget.Skills - a.Budget.Notes - sizeOf(p.found.passages); c.Size() > room {
 		wanted = append(wanted, a.shorten(tx, p, room*2/3)...)
 	}
 	p.choose(a.Servers.Recall(tx, p.from, p.run.Request, recent))
 	a.bring(tx, p, wanted, recent)
+	if a.bringPassages(tx, p, free-c.Size()); len(p.run.Passages) > 0 {
+		added = append(added, userEntry(prompt.Cite))
+	}
 	if c.LastTurn = tx.Now(); len(rules) > 0 {
-		added = append(added, a.rulesEntry(p, rules, recent))
+		added = append(added, a.rulesEntry(tx, p, rules, recent))
 	}
 	for _, entry := range added {
 		p.append(tx, entry)
@@ -156,6 +159,7 @@ func (a *Agent) shrink(tx *storage.Tx, p *progress) bool {
 			}
 		}
 		a.bring(tx, p, wanted, "")
+		a.bringPassages(tx, p, a.Budget.Prompt-c.Size())
 		c.Append(tx)
 		return true
 	}

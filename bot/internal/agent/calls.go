@@ -80,19 +80,19 @@ func (a *Agent) answerCalls(ctx context.Context, p *progress, calls []llm.Call) 
 			a.storeResult(tx, p, &serverCall{Call: calls[0], tool: ServerTool{Effects: true}, ran: true, err: mcp.ErrUnknownOutcome})
 		})
 	case len(batch) == 0:
-		return a.callBuiltIn(p, calls[0])
+		return a.callBuiltIn(ctx, p, calls[0])
 	}
 	return a.callServers(ctx, p, batch)
 }
 
 // callBuiltIn runs a tool in the transaction that stores its result, so it takes effect
 // exactly once. One that only reads looks at a snapshot instead, and holds up no writer.
-func (a *Agent) callBuiltIn(p *progress, call llm.Call) error {
+func (a *Agent) callBuiltIn(ctx context.Context, p *progress, call llm.Call) error {
 	var result toolResult
-	failure := errRepeated
+	failure, meaning := errRepeated, a.MeaningOf(ctx, p.from, a.Tools.queryOf(call))
 	run := func(tx *storage.Tx) {
 		if !p.hasSucceededWith(call) {
-			result, failure = a.Tools.run(toolContext{Tx: tx, From: p.from, Run: p.run, Conversation: p.conversation}, call)
+			result, failure = a.Tools.run(toolContext{Tx: tx, From: p.from, Run: p.run, Conversation: p.conversation, Meaning: meaning, Room: a.room(p)}, call)
 		}
 	}
 	onlyReads := a.Tools.onlyReads(call)
@@ -133,7 +133,14 @@ func (a *Agent) storeBuiltInResult(tx *storage.Tx, p *progress, call llm.Call, r
 	}
 	p.choose(append(result.Tools, a.Servers.NamedBy(result.Fetched)...))
 	p.run.Calls = append(p.run.Calls, record)
-	p.append(tx, conversation.Entry{Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event})
+	for _, passage := range result.Passages {
+		p.consult(passage)
+	}
+	p.run.Quoted = append(p.run.Quoted, result.Runs...)
+	p.append(tx, conversation.Entry{
+		Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event,
+		Quotes: conversation.Quotes{Passages: p.conversation.Label(result.Passages), Runs: result.Runs},
+	})
 }
 
 func (a *Agent) room(p *progress) int { return max(shortResult, a.Budget.Prompt-p.conversation.Size()) }

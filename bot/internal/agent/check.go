@@ -49,8 +49,8 @@ func deliversText(call runs.ToolCall) bool {
 // checkAnswer returns the draft if it keeps the rules. Otherwise it has the model repair that
 // once, and returns the better of the two. Only that one ever enters the conversation.
 func (a *Agent) checkAnswer(ctx context.Context, p *progress, draft llm.Message) llm.Message {
-	answer, named := prompt.SplitAnswer(draft.Text)
-	c, rules, err := a.caseOf(p, named)
+	answer, closing := prompt.SplitAnswer(draft.Text)
+	c, rules, err := a.caseOf(p, closing.Skills)
 	if err != nil || len(rules) == 0 || answer == "" {
 		return draft
 	}
@@ -84,9 +84,9 @@ func (a *Agent) repair(ctx context.Context, p *progress, draft llm.Message, v ch
 	if err != nil && ctx.Err() == nil {
 		a.Log.Warn("the model couldn't repair its answer", "run", p.run.ID, "error", err)
 	}
-	_, named := prompt.SplitAnswer(draft.Text)
+	_, closing := prompt.SplitAnswer(draft.Text)
 	answer, _ = prompt.SplitAnswer(response.Message.Text)
-	response.Message.Text = prompt.JoinAnswer(answer, named)
+	response.Message.Text = prompt.JoinAnswer(answer, closing)
 	isAnswer := err == nil && answer != "" && len(response.Message.Calls) == 0 && !prompt.IsWrittenCall(answer)
 	return response.Message, answer, isAnswer
 }

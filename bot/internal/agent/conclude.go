@@ -18,14 +18,17 @@ import (
 	"azubi/storage"
 )
 
-// fallbackLength is how much of a skill stands in for an answer.
-const fallbackLength = 2500
+// So much of a skill, and so many notes, stand in for an answer.
+const fallbackLength, mostListedNotes = 2500, 12
 
 // conclude stores the end of a turn: the model's answer, or else the reason for
 // having none and the best matching skills.
 func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failure error) {
 	p.run.Finished = tx.Now()
-	answer, named := prompt.SplitAnswer(message.Text)
+	answer, closing := prompt.SplitAnswer(message.Text)
+	if answer == "" && closing.Unknown {
+		answer = p.from.Say(wording.DontKnow)
+	}
 	if errors.Is(failure, errAwaiting) {
 		message, answer, failure = llm.Message{Role: llm.Assistant, Text: prompt.Asked}, p.from.Say(wording.NeedsApproval), nil
 	}
@@ -33,10 +36,11 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		failure = llm.Failure{Cause: llm.Malformed}
 	}
 	if p.run.Outcome = outcomeOfTurn(failure); failure == nil {
-		relied := p.relied(tx, named)
+		relied := p.relied(tx, closing.Skills)
 		for i, use := range p.run.Skills {
 			p.run.Skills[i].Relied = slices.Contains(relied, use.ID)
 		}
+		answer = p.cite(tx, answer, closing)
 		p.append(tx, conversation.Entry{Message: message})
 	} else {
 		cause := cmp.Or(llm.CauseOf(failure), llm.Cause(failure.Error()))
@@ -64,9 +68,10 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 	p.conversation.LastRun = p.run.ID
 	p.conversation.Append(tx)
 	broken, admission := a.count(tx, p)
+	citations, cited := a.citations(tx, p)
 	a.Outbox.Add(tx, p.post(), adapters.Reply{
-		Kind: adapters.Answer, Event: p.from.Event, Text: wording.Paragraphs(answer, admission),
-		Skills: runs.Names(p.run.Relied()), Broken: broken, Remark: strings.Join(p.remarks, " · "),
+		Kind: adapters.Answer, Event: p.from.Event, Text: wording.Paragraphs(answer, citations, admission),
+		Skills: runs.Names(p.run.Relied()), Sources: cited, Broken: broken, Remark: strings.Join(p.remarks, " · "),
 	})
 }
 
@@ -155,14 +160,14 @@ func (a *Agent) fallback(tx *storage.Tx, p *progress, cause llm.Cause) string {
 	}
 	var notes []string
 	for _, use := range p.run.Notes {
-		if note, ok := a.Library.Get(tx, p.from.Actor.Audience, use.ID); ok && note.Kind == skills.Note {
+		if note, ok := a.Library.Get(tx, p.from.Actor.Audience, use.ID); ok && note.Kind == skills.Note && len(notes) < mostListedNotes {
 			notes = append(notes, learn.NoteLine(a.Library, p.from, note))
 		}
 	}
 	if len(notes) > 0 {
 		parts = append(parts, p.from.Say(wording.MatchingNotes), strings.Join(notes, "\n"))
 	}
-	if len(parts) == 1 {
+	if parts = append(parts, p.quotePassages(tx)...); len(parts) == 1 {
 		parts = append(parts, p.from.Say(wording.NoMatch))
 	}
 	if house, _ := a.Library.Get(tx, p.from.Actor.Audience, skills.Shipped(tx, skills.HouseRules).ID); len(house.Learnings) > 0 {

@@ -85,6 +85,6 @@ func (a *Agent) bring(tx *storage.Tx, p *progress, wanted []skills.ID, recent st
 		}
 	}
 	if !p.from.Exposed() {
-		a.bringNotes(tx, p, a.recallNotes(tx, p.from, a.searchNotes(tx, p.from, p.run.Request, recent, brought, p.found.notes)))
+		a.bringNotes(tx, p, a.recallNotes(tx, p.from, a.searchNotes(tx, p.from, p.query(recent), brought, p.found.notes)))
 	}
 }

@@ -49,6 +49,9 @@ func (mr *MaterialReader) Download(ctx context.Context, adapter adapters.Adapter
 	return files
 }
 
+// Refusal says, in people's language, why the file couldn't be downloaded. It is empty if it could.
+func (f File) Refusal() string { return f.cause }
+
 func nameOf(attached adapters.File) string {
 	// The end of a name is kept, since it tells the format.
 	name := []rune(wording.Clip(cmp.Or(attached.Name, "file"), 1000))

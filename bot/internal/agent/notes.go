@@ -21,13 +21,13 @@ type noteSearch struct {
 }
 
 // searchNotes takes the subjects from the request, the channel and the skills. It reuses earlier hits that still hold.
-func (a *Agent) searchNotes(tx *storage.Tx, from origin.Origin, request, recent string, brought []presented, earlier noteSearch) noteSearch {
-	naming, audience := []string{request, origin.Subject(tx, from)}, from.Actor.Audience
+func (a *Agent) searchNotes(tx *storage.Tx, from origin.Origin, query skills.Query, brought []presented, earlier noteSearch) noteSearch {
+	naming, audience := []string{query.Text, origin.Subject(tx, from)}, from.Actor.Audience
 	for _, skill := range brought {
 		naming = append(naming, skill.needs)
 	}
 	subjects := a.Library.Named(tx, audience, strings.Join(naming, "\n"))
-	query := skills.Query{Text: request, Context: recent + "\n" + strings.Join(subjects, " ")}
+	query.Context, query.Limit = query.Context+"\n"+strings.Join(subjects, " "), mostNotes
 	found := noteSearch{search: a.searchFor(tx, audience, query), subjects: subjects}
 	if a.repeats(tx, found.search, earlier.search) {
 		found.hits = earlier.hits
@@ -37,8 +37,12 @@ func (a *Agent) searchNotes(tx *storage.Tx, from origin.Origin, request, recent 
 	return found
 }
 
-// notesPerSubject is how many of a subject's newest notes come along.
-const notesPerSubject = 12
+const (
+	// mostNotes is about as many as the budget has room for, if they are short.
+	mostNotes = 40
+	// notesPerSubject is how many of a subject's newest notes come along.
+	notesPerSubject = 12
+)
 
 // recallNotes returns the notes for a turn, the most needed first.
 func (a *Agent) recallNotes(tx *storage.Tx, from origin.Origin, found noteSearch) (notes []skills.Header) {

@@ -33,7 +33,7 @@ const (
 
 // shortlist has the skills that a request may need though recall has abstained: its weak matches, then the most useful.
 // A model with the built-in tools has the skill index for that.
-func (a *Agent) shortlist(tx *storage.Tx, audience access.Audience, c *conversation.Conversation, text, recent string) (offered []skills.Header) {
+func (a *Agent) shortlist(tx *storage.Tx, audience access.Audience, c *conversation.Conversation, query skills.Query) (offered []skills.Header) {
 	if !a.NoBuiltInTools || !a.Model.Configured() {
 		return nil
 	}
@@ -46,8 +46,9 @@ func (a *Agent) shortlist(tx *storage.Tx, audience access.Audience, c *conversat
 		}
 	}
 	// Thanks and follow-ups seldom start a task, so for them a skill has to be a near miss.
-	likelyTask := len(last.Relied()) == 0 && len(strings.Fields(text)) >= fewestWords
-	for _, hit := range a.Library.Search(tx, audience, skills.Query{Text: text, Context: recent, Limit: mostOffered}) {
+	likelyTask := len(last.Relied()) == 0 && len(strings.Fields(query.Text)) >= fewestWords
+	query.Limit = mostOffered
+	for _, hit := range a.Library.Search(tx, audience, query) {
 		if likelyTask || hit.Score >= skills.Threshold/2 {
 			offer(hit.Header)
 		}

@@ -13,6 +13,7 @@ import (
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -43,6 +44,7 @@ type Found struct {
 	search
 	presented []presented
 	notes     noteSearch
+	passages  []sources.Passage
 	// picked is the model's guess, where there were no hits.
 	picked skills.ID
 }
@@ -52,14 +54,16 @@ type Found struct {
 // A scheduled request has no conversation behind it.
 func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, material []conversation.Entry, scheduled bool, earlier Found) (Found, error) {
 	var offered []skills.Header
+	query := skills.Query{Text: text, Meaning: a.MeaningOf(ctx, from, text)}
 	found, err := storage.Read(a.DB, func(tx *storage.Tx) Found {
 		c := &conversation.Conversation{}
 		if !scheduled {
 			c = ongoing(tx, from)
 		}
-		found := a.searchAndPresent(tx, from, c, text, material, earlier)
+		found := a.searchAndPresent(tx, from, c, query, material, earlier)
+		found.passages = a.searchPassages(tx, from, found.query)
 		if len(found.hits) == 0 {
-			offered = a.shortlist(tx, from.Actor.Audience, c, text, found.query.Context)
+			offered = a.shortlist(tx, from.Actor.Audience, c, found.query)
 		}
 		return found
 	})
@@ -69,11 +73,28 @@ func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, mat
 	return found, err
 }
 
+// MeaningOf returns nil without an embedding model, or while that is down or slow. Recall then goes by words.
+func (a *Agent) MeaningOf(ctx context.Context, from origin.Origin, text string) *skills.Meaning {
+	vector, err := a.Model.EmbedQuery(ctx, from.Account(llm.Embedding), text)
+	if err != nil && ctx.Err() == nil {
+		a.Log.Warn("recall goes by words for now", "error", err)
+	}
+	if vector == nil {
+		return nil
+	}
+	return &skills.Meaning{Model: a.Model.EmbeddingModel(), Vector: vector}
+}
+
 // SearchEarly starts a search for a message that is still on its way to disk. The result is for [Agent.Search].
 func (a *Agent) SearchEarly(from origin.Origin, text string) (result func() Found) {
+	if a.Model.Embeds() { // the search has to wait for the message's meaning
+		return func() Found { return Found{} }
+	}
 	result = sync.OnceValue(func() Found {
 		defer func() { _ = recover() }() // Search meets any fault again, and deals with it
-		found, err := storage.Read(a.DB, func(tx *storage.Tx) Found { return a.searchAndPresent(tx, from, ongoing(tx, from), text, nil, Found{}) })
+		found, err := storage.Read(a.DB, func(tx *storage.Tx) Found {
+			return a.searchAndPresent(tx, from, ongoing(tx, from), skills.Query{Text: text}, nil, Found{})
+		})
 		if err != nil {
 			return Found{}
 		}
@@ -90,33 +111,38 @@ func ongoing(tx *storage.Tx, from origin.Origin) *conversation.Conversation {
 	return &conversation.Conversation{}
 }
 
-func (a *Agent) searchAndPresent(tx *storage.Tx, from origin.Origin, c *conversation.Conversation, text string, material []conversation.Entry, earlier Found) Found {
-	recent := recentText(slices.Concat(c.Entries, material))
-	found := a.searchSkills(tx, from.Actor.Audience, text, recent, earlier)
+func (a *Agent) searchAndPresent(tx *storage.Tx, from origin.Origin, c *conversation.Conversation, query skills.Query, material []conversation.Entry, earlier Found) Found {
+	query.Context = recentText(slices.Concat(c.Entries, material))
+	found := a.searchSkills(tx, from.Actor.Audience, query, earlier)
 	var wanted []skills.ID
 	for _, hit := range found.hits {
 		wanted = append(wanted, hit.ID)
 	}
-	found.presented = a.present(tx, from.Actor.Audience, c, wanted, text, found.presented)
+	found.presented = a.present(tx, from.Actor.Audience, c, wanted, query.Text, found.presented)
 	if !from.Exposed() {
-		found.notes = a.searchNotes(tx, from, text, recent, found.presented, found.notes)
+		found.notes = a.searchNotes(tx, from, query, found.presented, found.notes)
 	}
 	return found
 }
 
+// query is the turn's request, as recall takes it.
+func (p *progress) query(recent string) skills.Query {
+	return skills.Query{Text: p.run.Request, Context: recent, Meaning: p.found.query.Meaning}
+}
+
 // searchSkills returns what was found earlier if nothing has changed since.
-func (a *Agent) searchSkills(tx *storage.Tx, audience access.Audience, text, recent string, earlier Found) Found {
-	found := Found{search: a.searchFor(tx, audience, skills.Query{Text: text, Context: recent})}
+func (a *Agent) searchSkills(tx *storage.Tx, audience access.Audience, query skills.Query, earlier Found) Found {
+	found := Found{search: a.searchFor(tx, audience, query)}
 	if a.repeats(tx, found.search, earlier.search) {
 		return earlier
 	}
-	found.hits = a.Library.Recall(tx, audience, text, recent)
+	found.hits = slices.DeleteFunc(a.Library.Search(tx, audience, query), func(hit skills.Hit) bool { return !hit.Recalled })
 	return found
 }
 
 // recall records the skills that match in the run, and returns them.
 func (a *Agent) recall(tx *storage.Tx, p *progress, recent string) (matched []skills.ID) {
-	found := a.searchSkills(tx, p.from.Actor.Audience, p.run.Request, recent, p.found)
+	found := a.searchSkills(tx, p.from.Actor.Audience, p.query(recent), p.found)
 	if picked := p.found.picked; picked != 0 && len(found.hits) == 0 {
 		if skill, ok := a.Library.Header(tx, p.from.Actor.Audience, picked); ok && skill.State != skills.Archived {
 			use := p.use(skill)

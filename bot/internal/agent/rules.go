@@ -22,7 +22,7 @@ func (a *Agent) rulesAhead(tx *storage.Tx, p *progress, wanted []skills.ID) []sk
 
 // rulesEntry lists rules, to follow the request. If the conversation has the same
 // list already, it repeats only a fifth as many, or a long list would soon crowd out the talk.
-func (a *Agent) rulesEntry(p *progress, rules []skills.Rule, recent string) conversation.Entry {
+func (a *Agent) rulesEntry(tx *storage.Tx, p *progress, rules []skills.Rule, recent string) conversation.Entry {
 	var listed []conversation.Loaded
 	for _, rule := range rules {
 		listed = append(listed, conversation.Loaded{ID: rule.Skill.ID, Revision: rule.Skill.Revision})
@@ -31,6 +31,9 @@ func (a *Agent) rulesEntry(p *progress, rules []skills.Rule, recent string) conv
 	size := a.Budget.Rules
 	if slices.ContainsFunc(p.conversation.Entries, func(entry conversation.Entry) bool { return entry.InFull && slices.Equal(entry.Rules, listed) }) {
 		size /= 5
+	}
+	if prompt.SizeOf(rules) > size {
+		a.Library.Weigh(tx, rules, p.found.query.Meaning)
 	}
 	entry := userEntry(prompt.Rules(rules, p.run.Request+"\n"+recent, size))
 	entry.Rules, entry.InFull = listed, size == a.Budget.Rules

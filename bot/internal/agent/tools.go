@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"azubi/bot/internal/reviewing"
 	"azubi/skills"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -23,6 +25,9 @@ type toolContext struct {
 	From         origin.Origin
 	Run          runs.Run
 	Conversation *conversation.Conversation
+	// Meaning is that of a search's query. Room is how many bytes a result can have.
+	Meaning *skills.Meaning
+	Room    int
 }
 
 // toolResult is what a tool tells the model.
@@ -35,6 +40,9 @@ type toolResult struct {
 	Tools []string
 	// Event is the chat message that Text is taken from, if any.
 	Event string
+	// Passages or Runs take the place of Text.
+	Passages []sources.Passage
+	Runs     []runs.ID
 }
 
 type builtInTool struct {
@@ -42,6 +50,14 @@ type builtInTool struct {
 	run func(turn toolContext, arguments string) (toolResult, error)
 	// onlyReads is nil for a tool whose calls may all write.
 	onlyReads func(arguments string) bool
+	// byMeaning marks a tool with [searchArgs] that can use their meaning.
+	byMeaning bool
+}
+
+// searching marks a tool that writes nothing, and ranks by meaning too.
+func searching(tool builtInTool) builtInTool {
+	tool.byMeaning = true
+	return onlyReading(tool)
 }
 
 // onlyReading marks a tool that writes nothing.
@@ -81,7 +97,7 @@ type BuiltInTools struct {
 	tools    []builtInTool
 }
 
-const findTools = "find_tools"
+const findTools, searchSources, readSource = "find_tools", "search_sources", "read_source"
 
 func (bt *BuiltInTools) all() []builtInTool {
 	bt.defining.Do(func() {
@@ -91,8 +107,11 @@ func (bt *BuiltInTools) all() []builtInTool {
 			onlyReading(define("get_skill", "Read a skill, or one of its bundled files.", bt.get)),
 			onlyReading(define("read_attachment", "Read a page of a long file or tool result.", bt.attachment)),
 			onlyReading(define("list_skills", "List the skills, or those of one category.", bt.list)),
-			onlyReading(define("search_skills", "Find skills by keywords.", bt.search)),
-			onlyReading(define("search_notes", "Find the team's notes by keywords, or read one by its id.", bt.searchNotes)),
+			searching(define("search_skills", "Find skills by keywords.", bt.search)),
+			searching(define("search_notes", "Find the team's notes by keywords, or read one by its id.", bt.searchNotes)),
+			searching(define(searchSources, "Find passages of the team's documents.", bt.searchSources)),
+			onlyReading(define(readSource, "Read on after a passage, or before it.", bt.readSource)),
+			onlyReading(define("search_conversations", "Find what was said or decided in earlier conversations with you, by keywords.", bt.searchConversations)),
 			define("save_skill", "Propose a new skill. Search for one to update first.", bt.save),
 			define("update_skill", "Propose to replace a passage of a skill, or to add one.", bt.update),
 			define("archive_skill", "Propose to take a skill out of use.", bt.archive),
@@ -106,13 +125,23 @@ func (bt *BuiltInTools) all() []builtInTool {
 }
 
 // describe lists the tools for the model. Further says that the servers have more than it is offered.
-func (bt *BuiltInTools) describe(further bool) (described []llm.Tool) {
+func (bt *BuiltInTools) describe(further, hasSources bool) (described []llm.Tool) {
+	useless := map[string]bool{findTools: !further, searchSources: !hasSources, readSource: !hasSources}
 	for _, t := range bt.all() {
-		if further || t.Name != findTools {
+		if !useless[t.Name] {
 			described = append(described, t.Tool)
 		}
 	}
 	return described
+}
+
+// queryOf returns the text whose meaning a call can use, or nothing.
+func (bt *BuiltInTools) queryOf(call llm.Call) string {
+	var args searchArgs
+	if slices.ContainsFunc(bt.all(), func(t builtInTool) bool { return t.Name == call.Tool && t.byMeaning }) {
+		_ = json.Unmarshal([]byte(call.Arguments), &args) // the tool says what is wrong with them
+	}
+	return args.Query
 }
 
 func (bt *BuiltInTools) onlyReads(call llm.Call) bool {

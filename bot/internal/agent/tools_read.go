@@ -2,7 +2,6 @@ package agent
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -118,7 +117,7 @@ type searchArgs struct {
 
 func (bt *BuiltInTools) search(turn toolContext, args searchArgs) (toolResult, error) {
 	var entries []skills.Entry
-	for _, hit := range bt.Library.Search(turn.Tx, turn.From.Actor.Audience, skills.Query{Text: args.Query, Limit: searchHits}) {
+	for _, hit := range bt.Library.Search(turn.Tx, turn.From.Actor.Audience, skills.Query{Text: args.Query, Limit: searchHits, Meaning: turn.Meaning}) {
 		entries = append(entries, bt.Library.Entry(turn.Tx, hit.Header))
 	}
 	lines, _ := prompt.Lines(turn.Tx.Now(), entries, bt.Budget.Skills)
@@ -128,7 +127,7 @@ func (bt *BuiltInTools) search(turn toolContext, args searchArgs) (toolResult, e
 func (bt *BuiltInTools) searchNotes(turn toolContext, args searchArgs) (toolResult, error) {
 	audience := turn.From.Actor.Audience
 	if turn.From.Exposed() {
-		return toolResult{}, errors.New("outsiders read along here, so notes can't be used")
+		return toolResult{}, errExposed
 	}
 	if note, err := bt.Library.FindNote(turn.Tx, audience, args.Query); err == nil && note.State == skills.Live {
 		text := prompt.Attachment(note.Ref(), wording.Pages(note.Body, bt.Budget.Skills)[0])
@@ -139,7 +138,7 @@ func (bt *BuiltInTools) searchNotes(turn toolContext, args searchArgs) (toolResu
 		return toolResult{Text: wording.Paragraphs(text, bt.presentNotes(turn, all[:len(all)-1]))}, nil
 	}
 	var found []skills.Header
-	for _, hit := range bt.Library.SearchNotes(turn.Tx, audience, skills.Query{Text: args.Query, Limit: searchHits}) {
+	for _, hit := range bt.Library.SearchNotes(turn.Tx, audience, skills.Query{Text: args.Query, Limit: searchHits, Meaning: turn.Meaning}) {
 		found = append(found, hit.Header)
 	}
 	return toolResult{Text: cmp.Or(bt.presentNotes(turn, bt.Library.WithCorrections(turn.Tx, audience, found)), "No note matches.")}, nil

@@ -2,6 +2,7 @@
 package commands
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"regexp"
@@ -24,6 +25,9 @@ import (
 // Stop is the command that doesn't wait its turn.
 const Stop = "stop"
 
+// Keep is the command that takes its message's files.
+const Keep = "keep"
+
 // Set is all commands, with what they work on.
 type Set struct {
 	DB        *storage.DB
@@ -40,6 +44,8 @@ type Set struct {
 	DreamJob string
 	// Stop cancels the turns in a place, and reports whether there were any.
 	Stop func(*storage.Tx, origin.Origin) bool
+	// MeaningOf returns nil where a search has to go by words.
+	MeaningOf func(ctx context.Context, from origin.Origin, text string) *skills.Meaning
 }
 
 type call struct {
@@ -47,6 +53,12 @@ type call struct {
 	tx   *storage.Tx
 	from origin.Origin
 	args string
+	// meaning is that of the arguments of a search. It may be nil.
+	meaning *skills.Meaning
+}
+
+func (c call) query() skills.Query {
+	return skills.Query{Text: c.args, Limit: mostFound, Meaning: c.meaning}
 }
 
 type command struct {
@@ -101,7 +113,9 @@ func groups() []group {
 		{"remember", "TEXT", wording.HelpRemember, call.remember, changes},
 		{"notes", "[WORDS]", wording.HelpNotes, call.notes, discloses},
 		{"confirm", "ID", wording.HelpConfirm, call.confirm, typed},
-		{"forget", "ID", wording.HelpForget, call.forget, changes},
+		{"forget", "ID or SOURCE", wording.HelpForget, call.forget, changes},
+		{Keep, "", wording.HelpKeep, call.keep, changes},
+		{"sources", "[WORDS]", wording.HelpSources, call.sources, discloses},
 		{"alias", "SUBJECT: NAME", wording.HelpAlias, call.alias, changes},
 		{"unalias", "NAME", wording.HelpUnalias, call.unalias, changes},
 		{"bind", "[SUBJECT|none]", wording.HelpBind, call.bind, changes},
@@ -162,34 +176,38 @@ func OnlyReads(line string) bool {
 
 // Run carries out a command and returns the notice to send, which may be empty.
 func (s *Set) Run(tx *storage.Tx, from origin.Origin, line string) string {
-	return s.carryOut(tx, from, line)(tx)
+	return s.carryOut(tx, from, line, nil)(tx)
 }
 
 // Read is Run in two steps, for a command that [OnlyReads]. It looks at a snapshot, so that a long
 // report holds up no writer, and returns the step that needs one. That is nil for any other command.
-func (s *Set) Read(from origin.Origin, line string) (output func(*storage.Tx) (notice string), err error) {
+func (s *Set) Read(ctx context.Context, from origin.Origin, line string) (output func(*storage.Tx) (notice string), err error) {
 	if !OnlyReads(line) {
 		return nil, nil
 	}
-	return storage.Read(s.DB, func(tx *storage.Tx) func(*storage.Tx) string { return s.carryOut(tx, from, line) })
+	var meaning *skills.Meaning
+	if name, args, _ := Parse(line); slices.Contains([]string{"skills", "rules", "notes", "sources"}, name) {
+		meaning = s.MeaningOf(ctx, from, args)
+	}
+	return storage.Read(s.DB, func(tx *storage.Tx) func(*storage.Tx) string { return s.carryOut(tx, from, line, meaning) })
 }
 
 // carryOut runs a command, and returns the function that sends aside what outsiders may not read and gives the notice.
-func (s *Set) carryOut(tx *storage.Tx, from origin.Origin, line string) func(*storage.Tx) (notice string) {
+func (s *Set) carryOut(tx *storage.Tx, from origin.Origin, line string, meaning *skills.Meaning) func(*storage.Tx) (notice string) {
 	name, args, _ := Parse(line)
 	c, known := find(name)
 	var notice, aside string
+	asked := call{Set: s, tx: tx, from: from, args: args, meaning: meaning}
 	switch {
 	case !known:
 		notice = from.Say(wording.UnknownCommand, wording.Code("!"+wording.Clip(name, 40)))
 	case c.manner != discloses || !from.Exposed():
-		notice, _ = s.run(tx, from, c, args)
+		notice, _ = asked.run(c)
 	case from.Actor.Role < access.Member:
 		notice = from.Say(wording.NoTeamSkills)
 	default:
-		member := from
-		member.Actor = from.Aside().Actor
-		aside, _ = s.run(tx, member, c, args)
+		asked.from.Actor = from.Aside().Actor
+		aside, _ = asked.run(c)
 		notice = from.Say(wording.SentAside)
 	}
 	return func(tx *storage.Tx) string {
@@ -201,14 +219,14 @@ func (s *Set) carryOut(tx *storage.Tx, from origin.Origin, line string) func(*st
 }
 
 // run returns what to say, whether the command worked or not.
-func (s *Set) run(tx *storage.Tx, from origin.Origin, c command, args string) (_ string, worked bool) {
-	text, err := "", errUsage
-	if required := c.args != "" && c.args[0] != '['; args != "" || !required {
-		text, err = c.run(call{Set: s, tx: tx, from: from, args: args})
+func (c call) run(wanted command) (_ string, worked bool) {
+	text, err, from := "", errUsage, c.from
+	if required := wanted.args != "" && wanted.args[0] != '['; c.args != "" || !required {
+		text, err = wanted.run(c)
 	}
 	switch {
 	case errors.Is(err, errUsage):
-		return from.Say(wording.Usage, c.usage()), false
+		return from.Say(wording.Usage, wanted.usage()), false
 	case errors.Is(err, skills.ErrNotFound) && !from.Actor.Audience.Sees(access.Team):
 		return from.Say(wording.NoTeamSkills), false
 	case err != nil:

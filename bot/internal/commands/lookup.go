@@ -31,7 +31,7 @@ func (c call) skills() (string, error) {
 			total += count
 		}
 	} else {
-		for _, hit := range c.Library.Search(c.tx, audience, skills.Query{Text: c.args, Limit: mostFound}) {
+		for _, hit := range c.Library.Search(c.tx, audience, c.query()) {
 			entries = append(entries, c.Library.Entry(c.tx, hit.Header))
 		}
 	}
@@ -163,6 +163,7 @@ func (c call) why() (string, error) {
 	if len(known) > 0 {
 		parts = append(parts, c.from.Say(wording.WhyNotes), strings.Join(known, "\n"))
 	}
+	parts = append(parts, c.passagesOf(run)...)
 	var called []string
 	for _, call := range run.Calls {
 		called = append(called, call.Tool)

@@ -13,6 +13,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/sources"
 )
 
 // subjectFirst matches the "Müller:" of "!remember Müller: pays late", but not the start of a sentence with a colon.
@@ -43,7 +44,7 @@ func (c call) notes() (string, error) {
 			}
 		}
 	} else if len(found) == 0 {
-		for _, hit := range c.Library.SearchNotes(c.tx, audience, skills.Query{Text: c.args, Limit: mostFound}) {
+		for _, hit := range c.Library.SearchNotes(c.tx, audience, c.query()) {
 			found = append(found, hit.Header)
 		}
 	}
@@ -91,6 +92,9 @@ func (c call) confirm() (string, error) {
 }
 
 func (c call) forget() (string, error) {
+	if sources.IsDocument(bare(c.args)) {
+		return c.forgetSource()
+	}
 	c.from.Actor = c.from.Actor.Seeing(access.PersonScope(c.from.Actor.ID))
 	note, err := c.Library.FindNote(c.tx, c.from.Actor.Audience, bare(c.args))
 	if err != nil {

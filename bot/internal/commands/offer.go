@@ -41,13 +41,15 @@ func (s *Set) Offer(tx *storage.Tx, from origin.Origin, line string) (string, er
 	switch tooOpen := c.manner == discloses && from.Exposed(); {
 	case !known:
 		return "", errors.New("there is no such command; !help lists them")
+	case name == "sources" && args != "":
+		return "", errors.New("search_sources does that")
 	case c.manner == typed || tooOpen || len(line) > longestOffer:
 		return "", errors.New("the person has to type that command themselves")
 	}
 	var text string
 	var worked bool
 	_ = tx.Try(func() error {
-		text, worked = s.run(tx, from, c, args)
+		text, worked = call{Set: s, tx: tx, from: from, args: args}.run(c)
 		return errRehearsed
 	})
 	if !worked {

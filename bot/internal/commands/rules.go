@@ -12,7 +12,7 @@ import (
 // mostRules is how many rules a list shows.
 const mostRules = 60
 
-// rules lists a skill's rules, one rule, those that share words with the arguments, or else all.
+// rules lists a skill's rules, one rule, those that are near the arguments in words or meaning, or else all.
 func (c call) rules() (string, error) {
 	audience, wanted := c.from.Actor.Audience, bare(c.args)
 	found := c.Library.RulesWithID(c.tx, audience, strings.ToLower(wanted))
@@ -23,8 +23,9 @@ func (c call) rules() (string, error) {
 	} else {
 		found = c.Library.AllRules(c.tx, audience)
 		gist := skills.GistOf(wanted)
+		c.Library.Weigh(c.tx, found, c.meaning)
 		found = slices.DeleteFunc(found, func(rule skills.Rule) bool {
-			return wanted != "" && gist.Within(skills.GistOf(rule.Skill.Name+" "+rule.Rule)) < 0.5
+			return wanted != "" && gist.Within(skills.GistOf(rule.Skill.Name+" "+rule.Rule))+max(0, rule.Closeness) < 0.5
 		})
 	}
 	if len(found) == 0 {

@@ -41,6 +41,8 @@ type Conversation struct {
 	// First is the number of the first entry that the model still gets.
 	First int `json:"first"`
 	Next  int `json:"next"`
+	// Labels is the number of the last passage that was new to it.
+	Labels int `json:"labels,omitempty"`
 
 	// Files are the attachments whose text the model can still ask for.
 	Files []File `json:"files,omitempty"`
@@ -73,6 +75,7 @@ type Entry struct {
 	// Rules has the skills whose learned rules the entry lists. InFull is false for a mere reminder of them.
 	Rules  []Loaded `json:"rules,omitempty"`
 	InFull bool     `json:"in_full,omitempty"`
+	Quotes Quotes   `json:"quotes,omitzero"`
 	// Approval is set if the entry's call has one.
 	Approval Approval `json:"approval,omitzero"`
 }
@@ -140,6 +143,7 @@ func Load(tx *storage.Tx, id uint64) *Conversation {
 	opening, _ := openings.Get(tx, storage.Ordinal(id))
 	c.Charter, c.Opening = opening[0], opening[1]
 	for _, entry := range entries.ScanFrom(tx, storage.Key(storage.Ordinal(id)), c.entryKey(c.First)) {
+		c.fillIn(tx, &entry)
 		c.Entries = append(c.Entries, entry)
 	}
 	return &c
@@ -164,6 +168,7 @@ func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 			c.keep(tx, &entry.File)
 		}
 		entries.Put(tx, c.entryKey(c.Next), entry)
+		c.fillIn(tx, &entry)
 		c.Entries = append(c.Entries, entry)
 		c.Next++
 	}
@@ -174,7 +179,7 @@ func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 // its place, so it gets the stand-in for its text.
 func (c *Conversation) Blank(tx *storage.Tx, index int, standIn string) {
 	entry := &c.Entries[index]
-	entry.Skill, entry.Note, entry.Rules, entry.Message.Text = Loaded{}, Loaded{}, nil, ""
+	entry.Skill, entry.Note, entry.Rules, entry.Quotes, entry.Message.Text = Loaded{}, Loaded{}, nil, Quotes{}, ""
 	if entry.Message.Role == llm.ToolResult {
 		entry.Message.Text = standIn
 	}

@@ -100,17 +100,18 @@ func erase(tx *storage.Tx, key string, entry *Entry, standIn string) {
 	if entry.File.Key != "" {
 		contents.Delete(tx, entry.File.Key)
 	}
-	entry.Message.Text, entry.Message.Echo, entry.File = standIn, llm.Echo{}, File{}
+	entry.Message.Text, entry.Message.Echo, entry.File, entry.Quotes = standIn, llm.Echo{}, File{}, Quotes{}
 	entries.Put(tx, key, *entry)
 }
 
-// ForgetPerson destroys the conversations that have a person's words, or one
-// of the documents that were destroyed with them. It returns their ids.
-func ForgetPerson(tx *storage.Tx, user access.UserID, destroyed []skills.ID) map[uint64]bool {
+// ForgetPerson destroys the conversations that have a person's words, quote them,
+// or hold one of the documents that were destroyed with them. It returns their ids.
+func ForgetPerson(tx *storage.Tx, user access.UserID, destroyed []skills.ID, quotesTheirs func(Quotes) bool) map[uint64]bool {
 	removed := map[uint64]bool{}
 	for _, c := range stored.Scan(tx, "") {
 		for _, e := range entries.Scan(tx, storage.Key(storage.Ordinal(c.ID))) {
-			if e.Author == user || e.Speaker == user || slices.Contains(destroyed, e.Note.ID) || slices.Contains(destroyed, e.Skill.ID) {
+			theirs := e.Author == user || e.Speaker == user || quotesTheirs(e.Quotes)
+			if theirs || slices.Contains(destroyed, e.Note.ID) || slices.Contains(destroyed, e.Skill.ID) {
 				removed[c.ID] = true
 				c.trim(tx, math.MaxUint64)
 				break

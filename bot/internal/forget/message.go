@@ -12,6 +12,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/review"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -23,7 +24,7 @@ const QuotesJob = "forget.quotes"
 const quoted storage.Table[review.Deleted] = "forget.quotes"
 
 // Message forgets a deleted message, a person's or the bot's. What a person
-// taught with it is the team's, and stays until it is unlearned.
+// taught with it is the team's, and stays until it is unlearned. Its files go, even as sources.
 func (f *Forgetter) Message(tx *storage.Tx, platform, message string) {
 	post, _ := chat.PostOf(tx, platform, message)
 	f.answer(tx, post.Run)
@@ -31,6 +32,7 @@ func (f *Forgetter) Message(tx *storage.Tx, platform, message string) {
 		f.request(tx, requested)
 	}
 	f.Questions.ForgetCaused(tx, platform, message)
+	sources.ForgetMessage(tx, platform, message)
 }
 
 // request forgets what has come of the runs for one message.

@@ -18,6 +18,7 @@ import (
 	"azubi/skills/access"
 	"azubi/skills/review"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -28,13 +29,18 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	if err != nil {
 		return err
 	}
+	files, err := sources.Erase(tx, actor, user, keepNotes)
+	if err != nil {
+		return err
+	}
 	commands.StopSchedules(tx, actor, user)
-	gone := f.eraseRuns(tx, user, documents)
+	quotesTheirs := quoting(tx, user, files)
+	gone := f.eraseRuns(tx, user, documents, quotesTheirs)
 	if err := f.Library.Destroy(tx, actor, gone.notes); err != nil {
 		return err
 	}
 	documents = append(documents, gone.notes...)
-	maps.Copy(gone.conversations, conversation.ForgetPerson(tx, user, documents))
+	maps.Copy(gone.conversations, conversation.ForgetPerson(tx, user, documents, quotesTheirs))
 	learn.ForgetPerson(tx, user)
 	reviewing.ForgetDrafts(tx, documents)
 	left := f.subjects(tx)
@@ -54,6 +60,18 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	})
 	runs.EraseSpender(tx, user)
 	return tx.Anonymise(string(user), string(access.Erased))
+}
+
+// quoting returns a function that reports whether quotes have a person's request, or one of the sources that went with them.
+func quoting(tx *storage.Tx, user access.UserID, destroyed []sources.ID) func(conversation.Quotes) bool {
+	ofDestroyed := func(passage conversation.Labelled) bool { return slices.Contains(destroyed, passage.Source) }
+	theirs := func(id runs.ID) bool {
+		run, _ := runs.Get(tx, everything, id)
+		return run.Author == user
+	}
+	return func(q conversation.Quotes) bool {
+		return slices.ContainsFunc(q.Passages, ofDestroyed) || slices.ContainsFunc(q.Runs, theirs)
+	}
 }
 
 func (f *Forgetter) subjects(tx *storage.Tx) map[string]bool {
@@ -80,8 +98,8 @@ type erased struct {
 
 // eraseRuns removes the conversations that may quote a person or their destroyed documents, and the text
 // of the runs in them. A note that was made of such a run can be quoted by a later run in turn.
-func (f *Forgetter) eraseRuns(tx *storage.Tx, user access.UserID, documents []skills.ID) erased {
-	gone := erased{conversations: conversation.ForgetPerson(tx, user, documents), runs: map[runs.ID]bool{}}
+func (f *Forgetter) eraseRuns(tx *storage.Tx, user access.UserID, documents []skills.ID, quotesTheirs func(conversation.Quotes) bool) erased {
+	gone := erased{conversations: conversation.ForgetPerson(tx, user, documents, quotesTheirs), runs: map[runs.ID]bool{}}
 	destroyed := func(use runs.Use) bool {
 		return slices.Contains(documents, use.ID) || slices.Contains(gone.notes, use.ID)
 	}

@@ -31,6 +31,7 @@ func NewEditor(library *skills.Library, questions *chat.Questions, out *chat.Out
 	questions.Handle(shareQuestion, chat.QuestionHandler{Answered: e.shareAnswered, Casual: true})
 	questions.Handle(ruleQuestion, chat.QuestionHandler{Answered: e.ruleAnswered, Casual: true})
 	questions.Handle(lessonsQuestion, chat.QuestionHandler{Answered: e.lessonsAnswered, Casual: true})
+	questions.Handle(changedQuestion, chat.QuestionHandler{Answered: e.changeAnswered})
 	return e
 }
 

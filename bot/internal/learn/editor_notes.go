@@ -7,10 +7,13 @@ import (
 	"strings"
 	"time"
 
+	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
+	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -29,6 +32,8 @@ const fresh storage.Table[origin.Origin] = "learning.fresh"
 type pendingNote struct {
 	Text  string       `json:"text"`
 	About skills.About `json:"about"`
+	// Corrects is a passage that says otherwise, or zero.
+	Corrects sources.PassageID `json:"corrects,omitempty"`
 }
 
 func isTaste(about skills.About) bool {
@@ -71,10 +76,21 @@ func (e *Editor) planNote(tx *storage.Tx, from origin.Origin, note pendingNote) 
 // Remember files a member's words as a note where they were said, or a taste
 // with its person, and returns the confirmation.
 func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about skills.About) (string, error) {
-	if known := e.knownAs(tx, from, pendingNote{text, about}); known != "" {
+	note := pendingNote{Text: text, About: about}
+	if here, ok := conversation.In(tx, from.Place); ok && !isTaste(about) {
+		x := exchange{from: from, run: runs.Run{Request: text}}
+		x.corrected, _ = runs.Get(tx, from.Actor.Audience, here.LastRun)
+		note.Corrects = x.correctedPassage(tx, lesson{Text: text}, 0)
+	}
+	return e.keepNote(tx, from, note)
+}
+
+func (e *Editor) keepNote(tx *storage.Tx, from origin.Origin, said pendingNote) (string, error) {
+	if known := e.knownAs(tx, from, said); known != "" {
 		return from.Say(wording.NotedAlready, known), nil
 	}
-	from, about = e.place(tx, from, pendingNote{text, about})
+	from, about := e.place(tx, from, said)
+	text := said.Text
 	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSaid), skills.NewNote(text, about)))
 	if err != nil {
 		return "", err
@@ -89,6 +105,9 @@ func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about
 	confirmation := from.Say(format, noteLabel(from.Language, note), wording.Code(wording.Clip(text, 200)), note.Ref())
 	if about.Corrects != 0 {
 		confirmation += " " + from.Say(wording.CorrectsNote, skills.Header{Kind: skills.Note, ID: about.Corrects}.Ref())
+	}
+	if passage, ok := sources.GetPassage(tx, from.Actor.Audience, said.Corrects); ok {
+		confirmation += " " + e.correctPassage(tx, from, passage, note, text)
 	}
 	return confirmation, nil
 }

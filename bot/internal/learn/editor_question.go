@@ -19,13 +19,14 @@ const (
 	ruleQuestion = "rule"
 )
 
-// A pending lesson is ready to be kept. It has one of the four pointers.
+// A pending lesson is ready to be kept. It has one of the pointers.
 type pending struct {
 	Text   string                 `json:"text"`
 	Rule   *pendingRule           `json:"rule,omitempty"`
 	Note   *pendingNote           `json:"note,omitempty"`
 	Skill  *pendingSkill          `json:"skill,omitempty"`
 	Ticket *reviewing.TicketOffer `json:"ticket,omitempty"`
+	Files  *attachments           `json:"files,omitempty"`
 }
 
 // widens reports whether keeping it takes words out of a private place.
@@ -121,7 +122,9 @@ func (e *Editor) keep(tx *storage.Tx, said, now origin.Origin, waiting pending) 
 	case waiting.Rule != nil:
 		return e.keepRule(tx, now, *waiting.Rule)
 	case waiting.Note != nil:
-		return e.Remember(tx, said, waiting.Note.Text, waiting.Note.About)
+		return e.keepNote(tx, said, *waiting.Note)
+	case waiting.Files != nil:
+		return e.KeepFiles(tx, said, waiting.Files.cutAll(tx)), nil
 	case waiting.Skill != nil:
 		return e.keepSkill(tx, said, *waiting.Skill)
 	}

@@ -63,7 +63,7 @@ func (l *Listener) material(tx *storage.Tx, x *exchange) string {
 	}
 	var remark string
 	if x.run.Files > 0 {
-		remark = "(The new message comes with files, which you don't get.)"
+		remark = filesRemark
 	} else if pastesBack(x.run.Request, x.corrected.Reply) {
 		remark = "(The new message seems to be that reply, pasted back with edits.)"
 	}

@@ -19,8 +19,9 @@ type reading struct {
 	For     string   `json:"for"`
 	Lessons []lesson `json:"lessons"`
 	// Revision says that the sender wants the last reply changed. The dream looks for such wishes that recur.
-	Revision bool   `json:"revision,omitempty"`
-	Answer   answer `json:"answer,omitempty"`
+	Revision bool    `json:"revision,omitempty"`
+	Answer   answer  `json:"answer,omitempty"`
+	Files    fileUse `json:"files,omitempty"`
 }
 
 // A lesson is one thing that a message teaches. A model writes the fields in this order, and listen.md explains them.
@@ -92,6 +93,7 @@ var listenChoices = map[string][]string{
 	"relation": names(unrelated, same, contradicts),
 	"topic":    names(noTopic, skills.Style, skills.Preference, skills.Decision, skills.OpenPoint),
 	"aspect":   skills.Aspects(),
+	"files":    names(unsaid, keepAll, useOnce),
 	"answer":   names(noAnswer, agrees, declines, amends),
 }
 

@@ -62,7 +62,11 @@ func (l *Listener) hear(ctx context.Context, from origin.Origin, id runs.ID, che
 	if heard.For == later && len(heard.Lessons) == 0 && x.corrected.ID != 0 && !x.mayAnswer { // it has heard something, but not said what
 		heard.Lessons = []lesson{x.verbatim("").lesson}
 	}
-	nothingToDo := len(heard.Lessons) == 0 && !heard.Revision && x.open.ID == ""
+	var files *attachments
+	if err == nil {
+		files, err = l.handedOver(x, heard)
+	}
+	nothingToDo := len(heard.Lessons) == 0 && !heard.Revision && x.open.ID == "" && files == nil
 	if err != nil || nothingToDo {
 		return nil, err
 	}
@@ -72,7 +76,7 @@ func (l *Listener) hear(ctx context.Context, from origin.Origin, id runs.ID, che
 			lessons = append(lessons, l.prepare(ctx, x, next))
 		}
 	}
-	return func(tx *storage.Tx) { l.settle(tx, x, heard, lessons) }, ctx.Err()
+	return func(tx *storage.Tx) { l.settle(tx, x, heard, lessons, files) }, ctx.Err()
 }
 
 // account is the sender's, but leaves room for the calls that people wait for.

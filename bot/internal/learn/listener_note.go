@@ -5,10 +5,12 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
 // planNote plans a fact or a taste. A fact that corrects a skill becomes a learning of it, so that it goes wherever the skill goes.
+// One that corrects a passage is tied to that.
 func (l *Listener) planNote(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
 	other, related := l.relation(x, heard.lesson)
 	if x.echoes(heard.lesson) {
@@ -19,23 +21,31 @@ func (l *Listener) planNote(tx *storage.Tx, x exchange, heard prepared, out *out
 		return nil, nil
 	}
 	about := x.about(heard.lesson)
+	var plans []plan
+	var passage sources.PassageID
 	if heard.Kind == fact && !isTaste(about) && heard.preface == "" {
 		corrected := other
 		if related != contradicts {
 			corrected = l.correctedBy(tx, x, heard.lesson)
 		}
+		passage = x.correctedPassage(tx, heard.lesson, corrected.in.ID)
 		if corrected.in.Kind == skills.Skill {
-			return l.planLearning(tx, x, heard, corrected.in, corrected.text, out)
+			var err error
+			if plans, err = l.planLearning(tx, x, heard, corrected.in, corrected.text, out); err != nil || passage == 0 {
+				return plans, err
+			}
+		} else {
+			about.Corrects, about.Subjects = corrected.in.ID, append(about.Subjects, corrected.in.Subjects...)
+			x.record(tx, runs.Correction, heard.Text)
 		}
-		about.Corrects, about.Subjects = corrected.in.ID, append(about.Subjects, corrected.in.Subjects...)
-		x.record(tx, runs.Correction, heard.Text)
 	}
-	note := pendingNote{Text: heard.Text, About: about}
+	note := pendingNote{Text: heard.Text, About: about, Corrects: passage}
 	if known := l.Editor.knownAs(tx, x.from, note); known != "" {
 		out.said = append(out.said, x.from.Say(wording.NotedAlready, known))
-		return nil, nil
+		return plans, nil
 	}
-	return onePlan(l.Editor.planNote(tx, x.from, note))
+	noting, err := onePlan(l.Editor.planNote(tx, x.from, note))
+	return append(plans, noting...), err
 }
 
 // about sorts a note. A taste follows its person into channels if the model calls it one in style, or it was said in front of the team.

@@ -82,7 +82,7 @@ func (l *Listener) retry(ctx context.Context, key string) error {
 				jobs.EnqueueAt(tx, retryJob, key, tx.Now().Add(min(max(waited, time.Minute), outagePause)))
 				return nil
 			}
-			l.settle(tx, x, reading{}, []prepared{x.verbatim(from.Say(wording.Unheard, cause))})
+			l.settle(tx, x, reading{}, []prepared{x.verbatim(from.Say(wording.Unheard, cause))}, nil)
 		} else if keep != nil {
 			keep(tx)
 		}

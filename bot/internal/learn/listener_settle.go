@@ -22,7 +22,7 @@ type outcome struct {
 }
 
 // settle ends each lasting lesson as kept, asked about, or refused aloud.
-func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []prepared) {
+func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []prepared, files *attachments) {
 	from := x.from
 	if x.run, _ = runs.Get(tx, from.Actor.Audience, x.run.ID); x.run.Request == "" { // the message was deleted meanwhile
 		return
@@ -40,9 +40,7 @@ func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []p
 	for _, heard := range lastingOnes {
 		l.settleOne(tx, x, heard, &out)
 	}
-	if x.run.Files > 0 && slices.ContainsFunc(lessons, func(heard prepared) bool { return heard.Kind == fact || heard.Kind == procedure }) {
-		out.said = append(out.said, from.Say(wording.FileNotKept))
-	}
+	l.settleFiles(tx, x, files, lessons, &out)
 	if !from.Exposed() {
 		out.said, out.aside = append(out.said, out.aside...), nil
 	}
@@ -127,15 +125,20 @@ func (x exchange) vouchesFor(tx *storage.Tx, heard lesson) bool {
 	if onlyShown || !said.says(heard.Quote) || namesOtherAddress(heard.Text, said.own) {
 		return false
 	}
-	return !borrows(heard.Text, said.own, said.quoted+x.othersWords(tx))
+	return !borrows(heard.Text, said.own, said.quoted+x.othersWords(tx, heard.Kind != fact))
 }
 
 // othersWords are the files, tool results and overheard messages that the conversation has.
-func (x exchange) othersWords(tx *storage.Tx) string {
+// A fact may take up the words of a passage, since it may be about that.
+func (x exchange) othersWords(tx *storage.Tx, withPassages bool) string {
 	var all strings.Builder
 	for _, entry := range conversation.Load(tx, x.run.Conversation).Entries {
 		fromTool := entry.Message.Role == llm.ToolResult && entry.Skill.ID == 0
-		if fromTool || entry.File.Name != "" || entry.Speaker != "" {
+		foreign := fromTool || entry.File.Name != "" || entry.Speaker != ""
+		if len(entry.Quotes.Passages) > 0 {
+			foreign = withPassages
+		}
+		if foreign {
 			all.WriteString("\n" + entry.Message.Text)
 		}
 	}

@@ -2,6 +2,7 @@ package prompt
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -12,27 +13,73 @@ var skillsLine = regexp.MustCompile(`(?im)[*_\x60]*\[skills?:([^\[\]\n]*)\][*_\x
 // echoedFrame matches a skill's frame in an answer.
 var echoedFrame = regexp.MustCompile(`(?m)^` + skillStart + ` [^\n]*, revision \d+:\n?|^` + regexp.QuoteMeta(skillEnd) + `\s*\z`)
 
-// SplitAnswer separates an answer from its closing list of skills. Names is nil
-// if the model left that out.
-func SplitAnswer(text string) (answer string, names []string) {
+// Labels matches what the model calls passages.
+var Labels = regexp.MustCompile(`(?i)\bpsg\d+\b`)
+
+var (
+	// sourcesLine takes a line without its brackets too, if that has a label.
+	sourcesLine = regexp.MustCompile(`(?im)[*_\x60]*\[sources?:([^\[\]\n]*)\][*_\x60.]*[ \t]*$|^[*_\x60]*\pL+:[*_\x60]*((?:[ ,]*\[?psg\d+\]?)+)[*_\x60.]*[ \t]*$`)
+	citation    = regexp.MustCompile(`(?i)[ \t]*[\[(](?:\pL+:? )?(psg\d+(?:[,;] *psg\d+)*)[\])]`)
+	unknownLine = regexp.MustCompile(`(?i)[ \t]*[*_\x60]*\[answer: ?unknown\][*_\x60.]*`)
+)
+
+// Closing is what the model says about its answer. A list is nil if it has left that out.
+type Closing struct {
+	Skills []string
+	// Sources has labels, or whatever else the model has named.
+	Sources []string
+	// Unknown says that nothing answers the question.
+	Unknown bool
+}
+
+// SplitAnswer separates an answer from its closing lines and its citations.
+func SplitAnswer(text string) (answer string, closing Closing) {
 	text = strings.TrimSpace(echoedFrame.ReplaceAllString(text, ""))
-	all := skillsLine.FindAllStringSubmatchIndex(text, -1)
+	if !strings.Contains(text, "[") && !strings.Contains(text, ":") && !strings.Contains(text, "psg") {
+		return text, closing
+	}
+	closing.Unknown, text = unknownLine.MatchString(text), unknownLine.ReplaceAllString(text, "")
+	// Either list can follow the other in one line.
+	for range 2 {
+		if closing.Skills == nil {
+			text, closing.Skills = cutLastList(skillsLine, text)
+		}
+		if closing.Sources == nil {
+			text, closing.Sources = cutLastList(sourcesLine, text)
+		}
+	}
+	for i, name := range closing.Skills {
+		closing.Skills[i] = strings.ReplaceAll(name, " ", "-")
+	}
+	closing.Sources = append(closing.Sources, Labels.FindAllString(text, -1)...)
+	return strings.TrimSpace(citation.ReplaceAllString(text, "")), closing
+}
+
+func cutLastList(line *regexp.Regexp, text string) (rest string, names []string) {
+	text = strings.TrimSpace(text)
+	all := line.FindAllStringSubmatchIndex(text, -1)
 	if all == nil {
 		return text, nil
 	}
 	m := all[len(all)-1]
-	for name := range strings.SplitSeq(text[max(m[2], 0):max(m[3], 0)], ",") {
-		names = append(names, strings.ReplaceAll(strings.Trim(name, " `\"'"), " ", "-"))
+	for name := range strings.SplitSeq(string(line.ExpandString(nil, "$1$2", text, m)), ",") {
+		names = append(names, strings.Trim(name, " `\"'[]"))
 	}
-	return strings.TrimSpace(text[:m[0]] + text[m[1]:]), names
+	return text[:m[0]] + text[m[1]:], names
 }
 
 // JoinAnswer is the inverse of [SplitAnswer].
-func JoinAnswer(answer string, names []string) string {
-	if names == nil {
-		return answer
+func JoinAnswer(answer string, closing Closing) string {
+	if closing.Unknown {
+		answer += "\n\n[answer: unknown]"
 	}
-	return answer + "\n\n[skills: " + strings.Join(names, ", ") + "]"
+	if closing.Sources != nil {
+		answer += "\n\n[sources: " + strings.Join(closing.Sources, ", ") + "]"
+	}
+	if closing.Skills != nil {
+		answer += "\n\n[skills: " + strings.Join(closing.Skills, ", ") + "]"
+	}
+	return answer
 }
 
 // writtenCall matches how a tool call starts when a model writes it out, and its server doesn't take it for one.
@@ -41,15 +88,21 @@ var writtenCall = regexp.MustCompile(`^(<tools?(_call)?>|\s|\x60{3}(json)?)*\{\s
 // IsWrittenCall reports whether a text is a failed tool call, and no answer.
 func IsWrittenCall(text string) bool { return writtenCall.MatchString(text) }
 
-// Partial hides what may be the start of the closing list in a growing answer.
+// Partial hides the citations of a growing answer, and what may be the start of a closing line.
 func Partial(text string) string {
-	const opening = "[skills:"
-	if at := strings.LastIndexByte(text, '['); at >= 0 {
-		tail := strings.ToLower(text[at:])
-		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
-		if strings.HasPrefix(opening, tail) || isLastLine {
-			return text[:at]
+	for {
+		at := strings.LastIndexByte(text, '[')
+		if at < 0 || !mayClose(strings.ToLower(strings.TrimSpace(text[at:]))) {
+			return citation.ReplaceAllString(text, "")
 		}
+		text = text[:at]
 	}
-	return text
+}
+
+func mayClose(tail string) bool {
+	isUnfinishedCitation := strings.HasPrefix(tail, "[psg") && !strings.Contains(tail, "]")
+	return isUnfinishedCitation || slices.ContainsFunc([]string{"[skills:", "[sources:", "[answer:"}, func(opening string) bool {
+		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
+		return strings.HasPrefix(opening, tail) || isLastLine
+	})
 }

@@ -15,6 +15,8 @@ type Budget struct {
 	Rules int
 	// Notes is for the notes that one turn brings in.
 	Notes int
+	// Passages is for the passages that one turn brings in, or one tool call.
+	Passages int
 	// Tools is for describing the tool servers' tools.
 	Tools int
 	// Message is for one message from a person.
@@ -36,8 +38,9 @@ func BudgetFor(contextTokens int, toolServers bool) Budget {
 		prompt -= tools
 	}
 	budget := Budget{
-		Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Notes: min(prompt/16, 4000), Tools: tools,
-		Rules: min(prompt/4, 8000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
+		Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Notes: min(prompt/11, 6000), Tools: tools,
+		Passages: min(prompt/5, 14_000),
+		Rules:    min(prompt/4, 8000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
 	}
 	budget.Message = prompt - budget.Index - budget.Skills - budget.Notes - len(instructions)
 	return budget

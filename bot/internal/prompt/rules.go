@@ -1,6 +1,7 @@
 package prompt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,14 +53,18 @@ func ruleLine(rule skills.Rule) string {
 }
 
 // RulesThatFit returns those that fit into size bytes, in their order. If not all do, it prefers those
-// that people have had to repeat, then those that share words with the request, and then the last.
+// that people have had to repeat, then those nearest to the request in words and meaning, and then the last.
 func RulesThatFit(all []skills.Rule, request string, size int) []skills.Rule {
 	if SizeOf(all) <= size {
 		return all
 	}
 	ranked := slices.Clone(all)
 	slices.Reverse(ranked)
-	skills.SortByLikeness(ranked, skills.GistOf(request), func(rule skills.Rule) string { return rule.Text() })
+	gist, fit := skills.GistOf(request), map[string]float64{}
+	for _, rule := range ranked {
+		fit[rule.ID] = gist.Like(skills.GistOf(rule.Text())) + rule.Closeness
+	}
+	slices.SortStableFunc(ranked, func(a, b skills.Rule) int { return cmp.Compare(fit[b.ID], fit[a.ID]) })
 	// A skill's own rules are all about the request, where most house rules aren't.
 	slices.SortStableFunc(ranked, func(a, b skills.Rule) int { return urgency(b) - urgency(a) })
 	fits := map[string]bool{}

@@ -46,7 +46,7 @@ func (r Report) details(l wording.Language) string {
 		list(l.Say(wording.ReportTroubled), r.Troubled, func(x Rating) string {
 			return l.Say(wording.ReportTrouble, wording.Code(x.Skill), x.Corrections, x.Down)
 		}),
-		list(l.Say(wording.ReportUnserved), r.Unserved, func(x Unserved) string { return fmt.Sprintf("%s (%d×)", wording.Code(x.Request), x.Times) }),
+		list(l.Say(wording.ReportUnserved), r.Unserved, Unserved.markdown), list(l.Say(wording.ReportGaps), r.Gaps, Unserved.markdown),
 		l.Say(wording.ReportOpen, r.Proposals, r.Tickets), l.Say(wording.ReportTokens, r.Tokens))
 	if r.Cost > 0 {
 		parts[len(parts)-1] = l.Say(wording.ReportCost, r.Cost, r.Tokens)
@@ -69,4 +69,8 @@ func list[T any](title string, items []T, line func(T) string) string {
 		title += "\n- " + line(item)
 	}
 	return title
+}
+
+func (u Unserved) markdown() string {
+	return fmt.Sprintf("%s (%d×)", wording.Code(u.Request), u.Times)
 }

@@ -41,7 +41,9 @@ type Report struct {
 	Helpful  []Rating `json:"helpful"`
 	Troubled []Rating `json:"troubled"`
 	// Unserved has the last week's requests that found no skill, the commonest first.
-	Unserved  []Unserved `json:"unserved"`
+	Unserved []Unserved `json:"unserved"`
+	// Gaps has its questions about the team that nothing answered, likewise.
+	Gaps      []Unserved `json:"gaps"`
 	Proposals int        `json:"open_proposals"`
 	Tickets   int        `json:"open_tickets"`
 	// Tokens and Cost are the last week's.
@@ -78,7 +80,7 @@ func Build(tx *storage.Tx, checks checking.Describer, audience access.Audience, 
 	library := checks.Library
 	now := library.Local(tx.Now())
 	r := Report{
-		Date: now.Format(time.DateOnly), Weeks: []Week{}, Learned: []Learned{}, Hardest: []Learned{}, Unserved: []Unserved{},
+		Date: now.Format(time.DateOnly), Weeks: []Week{}, Learned: []Learned{}, Hardest: []Learned{}, Unserved: []Unserved{}, Gaps: []Unserved{},
 		Proposals: len(review.PendingIDs(tx, audience)), Tickets: len(review.OpenTickets(tx, audience)),
 	}
 	r.countFeedback(tx, library, audience, now)
@@ -145,24 +147,35 @@ func top(ratings map[string]Rating, score func(Rating) int) []Rating {
 }
 
 func (r *Report) listUnserved(tx *storage.Tx, audience access.Audience, since time.Time) {
-	const mostRuns, alike = 3000, 0.5
+	const mostRuns, mostGaps = 3000, 10
 	looked := 0
 	for run := range runs.Recent(tx, audience, since) {
 		if looked++; looked > mostRuns {
 			break
 		}
-		if !run.Unserved() {
-			continue
-		}
-		gist := skills.GistOf(run.Request)
-		if i := slices.IndexFunc(r.Unserved, func(other Unserved) bool { return gist.Like(other.gist) >= alike }); i >= 0 {
-			r.Unserved[i].Times++
-		} else {
-			r.Unserved = append(r.Unserved, Unserved{wording.Clip(skills.Redact(run.Request), 120), 1, gist})
+		if run.Gap && run.Request != "" {
+			r.Gaps = count(r.Gaps, run.Request)
+		} else if run.Unserved() {
+			r.Unserved = count(r.Unserved, run.Request)
 		}
 	}
-	slices.SortStableFunc(r.Unserved, func(a, b Unserved) int { return b.Times - a.Times })
-	r.Unserved = r.Unserved[:min(len(r.Unserved), mostListed)]
+	r.Gaps, r.Unserved = commonest(r.Gaps, mostGaps), commonest(r.Unserved, mostListed)
+}
+
+// count adds a request to a list, or to the entry that is like it.
+func count(list []Unserved, request string) []Unserved {
+	const alike = 0.5
+	gist := skills.GistOf(request)
+	if i := slices.IndexFunc(list, func(other Unserved) bool { return gist.Like(other.gist) >= alike }); i >= 0 {
+		list[i].Times++
+		return list
+	}
+	return append(list, Unserved{wording.Clip(skills.Redact(request), 120), 1, gist})
+}
+
+func commonest(list []Unserved, most int) []Unserved {
+	slices.SortStableFunc(list, func(a, b Unserved) int { return b.Times - a.Times })
+	return list[:min(len(list), most)]
 }
 
 // Rates returns the corrected and the disliked replies per 100, by week.

@@ -32,7 +32,8 @@ func (l Language) Word(english string) string {
 	if l != German {
 		return english
 	}
-	return cmp.Or(german[english], germanLearning[english], germanLessons[english], germanChecks[english], germanReview[english], germanGovernance[english], germanCauses[english], english)
+	return cmp.Or(german[english], germanLearning[english], germanLessons[english], germanChecks[english], germanReview[english], germanGovernance[english], germanCauses[english],
+		germanSources[english], germanFiles[english], english)
 }
 
 // Say translates a format and fills it in. Errors among the arguments are

@@ -39,6 +39,9 @@ func TestEverythingThatPeopleReadHasGermanWithTheSameArguments(t *testing.T) {
 		literals(t, "../../../skills/*.go", refusal),
 		literals(t, "../../../skills/internal/skillmd/*.go", refusal),
 		literals(t, "../../../skills/review/*.go", refusal),
+		literals(t, "../../../skills/sources/*.go", refusal),
+		literals(t, "../../../skills/sources/formats/*.go", refusal),
+		literals(t, "../../../skills/sources/internal/outline/*.go", refusal),
 		literals(t, "../../../skills/review/*.go", `State = `),
 		literals(t, "../../../skills/access/permit.go", `denyUnless\([^"]*`),
 	} {

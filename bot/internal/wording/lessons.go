@@ -3,7 +3,7 @@ package wording
 // About what comes of a message's lessons.
 const (
 	Unheard              = "I couldn't tell whether your message teaches me something: %s."
-	FileNotKept          = "I haven't kept the file itself. I can read it in this conversation only."
+	FileNotKept          = "I haven't kept the file itself. `!keep` makes it a source."
 	StillOpen            = "My question is still open. Answer it with a plain yes or no, ✅ or ❌."
 	AnsweredOtherwise    = "✏️ %s has put it differently."
 	AskKeepAll           = "Shall I keep these for the future?\n\n%s"
@@ -32,7 +32,7 @@ const (
 
 var germanLessons = map[string]string{
 	Unheard:              "Ich konnte nicht erkennen, ob mir deine Nachricht etwas beibringt: %s.",
-	FileNotKept:          "Die Datei selbst habe ich nicht behalten. Ich kann sie nur in diesem Gespräch lesen.",
+	FileNotKept:          "Die Datei selbst habe ich nicht behalten. `!keep` macht sie zu einer Quelle.",
 	StillOpen:            "Meine Frage ist noch offen. Antworte darauf einfach mit Ja oder Nein, ✅ oder ❌.",
 	AnsweredOtherwise:    "✏️ %s hat es anders formuliert.",
 	AskKeepAll:           "Soll ich mir das für die Zukunft merken?\n\n%s",

@@ -5,7 +5,9 @@ package app
 import (
 	"log/slog"
 	"sync"
+	"sync/atomic"
 
+	"azubi/adapters/llm"
 	"azubi/adapters/mcp"
 	"azubi/adapters/terminal"
 	"azubi/bot"
@@ -41,8 +43,13 @@ type app struct {
 	mirroring sync.Mutex
 	// mirrorFault is why the job's last sync failed.
 	mirrorFault error
+	// syncing lets a command and the jobs take turns at the folders of sources.
+	syncing sync.Mutex
+	// embeddingFault is why the embedding model last failed a job, until it works again.
+	embeddingFault atomic.Pointer[error]
 
 	// These are set by assemble.
+	model    *llm.Client
 	jobs     *jobs.Runner
 	terminal *terminal.Adapter
 	servers  *mcp.Pool

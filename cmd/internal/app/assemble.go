@@ -7,6 +7,7 @@ import (
 	"azubi/bot"
 	"azubi/dream"
 	"azubi/skills"
+	"azubi/skills/sources"
 	"azubi/storage/jobs"
 )
 
@@ -36,7 +37,7 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 	a.budget = &budget{app: a}
 	model.Admit, model.Record = a.budget.admit, a.budget.record
 	client := llm.New(model)
-	a.jobs, a.terminal = jobs.NewRunner(a.db, a.log), terminal.New()
+	a.model, a.jobs, a.terminal = client, jobs.NewRunner(a.db, a.log), terminal.New()
 	if len(servers) > 0 {
 		a.servers = mcp.New(servers, a.log)
 	}
@@ -64,6 +65,10 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 	a.jobs.Handle(dream.Job, a.dreamJob)
 	if client.Configured() {
 		a.jobs.Handle(skills.CondenseJob, a.dream.Condense)
+	}
+	if client.Embeds() {
+		a.jobs.Handle(skills.EmbedJob, a.embedJob(a.library.Embed))
+		a.jobs.Handle(sources.EmbedJob, a.embedJob(sources.Embed))
 	}
 	if cfg.Mirror.Enabled {
 		a.jobs.Handle(skills.MirrorJob, a.mirrorJob)

@@ -10,17 +10,18 @@ import (
 	"azubi/skills/access"
 	"azubi/skills/review"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
-// AuditRow is one change, decision or tool call.
+// AuditRow is one change, decision or tool call, or what became of a source.
 type AuditRow struct {
 	At time.Time `json:"at"`
-	// Type is change, decision or call.
+	// Type is change, source, decision or call.
 	Type string        `json:"type"`
 	By   access.UserID `json:"by"`
 	Name string        `json:"name"`
-	// What names the revisions, the proposal or ticket, or the tool.
+	// What names the revisions, the source, the proposal or ticket, or the tool.
 	What    string       `json:"what"`
 	Outcome string       `json:"outcome"`
 	Detail  string       `json:"detail"`
@@ -44,6 +45,9 @@ var ListAudit = Operation[time.Time, []AuditRow]{"audit", func(a *app, _ context
 				written = append(written, fmt.Sprintf("%s@%d", header.Ref(), header.Revision))
 			}
 			add(AuditRow{At: applied.At, Type: "change", By: applied.Actor, What: strings.Join(written, ", "), Outcome: "applied", Detail: applied.Reason, Scope: applied.Scope})
+		}
+		for event := range sources.Log(tx, operator.Audience) {
+			add(AuditRow{At: event.At, Type: "source", By: event.By, What: event.Name, Outcome: string(event.Outcome), Scope: event.Scope})
 		}
 		for d := range review.Decisions(tx, operator.Audience) {
 			add(AuditRow{At: d.Decision.At, Type: "decision", By: d.Decision.By, What: d.ID, Outcome: string(d.State), Detail: d.Decision.Reason, Scope: d.Scope})

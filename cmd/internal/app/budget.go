@@ -43,7 +43,7 @@ func (b *budget) loadDay(today time.Time) error {
 
 func (b *budget) add(spent runs.Spending) {
 	b.tokens, b.cost = b.tokens+spent.Tokens.In+spent.Tokens.Out, b.cost+spent.Cost
-	if spent.Author.IsAzubi() {
+	if spent.Author.IsAzubi() && spent.Purpose != llm.Embedding {
 		b.background += spent.Tokens.In + spent.Tokens.Out
 	}
 }
@@ -73,7 +73,9 @@ func (b *budget) admit(account llm.Account) error {
 	case account.Author != string(access.Dream):
 		allowance /= 2 // the other half is kept for the dream
 	}
-	backgroundUsedUp := b.used() >= reserve || b.background >= allowance
+	// A handbook has more tokens than the allowance, and embedding them costs next to nothing. Only the caps hold for that.
+	pastAllowance := b.background >= allowance && account.Purpose != llm.Embedding
+	backgroundUsedUp := b.used() >= reserve || pastAllowance
 	switch {
 	case account.Background && access.UserID(account.Author).IsAzubi() && backgroundUsedUp:
 		tomorrow := time.Date(today.Year(), today.Month(), today.Day()+1, 0, 0, 0, 0, today.Location())

@@ -5,17 +5,12 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
-	"os"
-	"path/filepath"
-
-	"github.com/adrg/xdg"
 
 	"azubi/adapters/llm"
 	"azubi/adapters/terminal"
 	"azubi/cmd/internal/control"
-	"azubi/cmd/internal/localmodel"
+	"azubi/skills"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -57,6 +52,9 @@ func (a *app) chat(ctx context.Context, options ChatOptions, present func(contex
 	}
 	if options.LocalModel && !a.config.Model.Configured() {
 		defer a.startLocalModel(ctx, &model)()
+		if model.Embedding == (llm.Service{}) {
+			defer startLocalEmbedding(ctx, &model)()
+		}
 	}
 	a.assemble(model, servers)
 	if err := a.bot.Settle(true); err != nil { // post the waiting cards, since only serve follows the review schedule
@@ -66,31 +64,21 @@ func (a *app) chat(ctx context.Context, options ChatOptions, present func(contex
 	began, err := storage.Read(a.db, jobs.Present)
 	after := began
 	if options.Partials {
-		after, err = jobs.Beginning, cmp.Or(err, a.watchMirror())
+		after, err = jobs.Beginning, cmp.Or(err, a.watchMirror(), a.watchFolders())
 	}
-	if err != nil {
+	if err = cmp.Or(err, a.queueEmbedding()); err != nil {
 		return err
 	}
 	return a.run(ctx, after, func(ctx context.Context) error {
+		if options.LocalModel && a.model.Embeds() { // so that the first question finds the examples by their meaning
+			if err := a.jobs.Drain(ctx, began, skills.EmbedJob); err != nil {
+				return err
+			}
+		}
 		return present(ctx, func(ctx context.Context, in io.Reader, out io.Writer) error {
 			return a.chatSession(ctx, began, terminal.Session{In: in, Out: out, Partials: options.Partials})
 		})
 	})
-}
-
-// startLocalModel points model at a local server, or says why it can't.
-func (a *app) startLocalModel(ctx context.Context, model *llm.Config) (stop func()) {
-	server, err := localmodel.Start(ctx, localmodel.Config{
-		Model: os.Getenv("AZUBI_LOCAL_MODEL"), Hub: os.Getenv("HF_ENDPOINT"), Token: os.Getenv("HF_TOKEN"),
-		Cache: filepath.Join(xdg.CacheHome, "azubi"), Progress: os.Stderr,
-	})
-	if err != nil {
-		fmt.Fprintf(os.Stderr, "No local model: %v\nGoing on without one. AZUBI_LOCAL_MODEL names another, and OPENAI_BASE_URL a server.\n\n", err)
-		return func() {}
-	}
-	model.Main.BaseURL, model.Main.APIKey, model.Parallel = server.BaseURL, server.APIKey, 1
-	a.config.Model.ContextTokens, a.config.Learning.Careful = localmodel.ContextTokens, true
-	return server.Stop
 }
 
 func (a *app) serveChat(ctx context.Context, request control.Request) error {

@@ -1,21 +1,23 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"azubi/skills"
+	"azubi/skills/sources"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
 
 // checkData fails if the database is damaged, and otherwise has the rows for all that is made from it.
-var checkData = Operation[None, checkup]{"doctor", func(a *app, _ context.Context, _ None) (found checkup, _ error) {
+var checkData = Operation[None, checkup]{"doctor", func(a *app, ctx context.Context, _ None) (found checkup, _ error) {
 	if err := a.db.Check(); err != nil {
 		return nil, a.withRemedy(err)
 	}
-	if err := a.db.View(a.library.CheckIndex); err != nil {
+	if err := cmp.Or(a.db.View(a.library.CheckIndex), a.db.View(sources.CheckIndex)); err != nil {
 		return nil, a.withRemedy(err)
 	}
 	status, err := a.offline().Status()
@@ -28,6 +30,7 @@ var checkData = Operation[None, checkup]{"doctor", func(a *app, _ context.Contex
 	}
 	found.backups(a)
 	found.mirror(a)
+	found.folders(ctx, a)
 	return found, nil
 }}
 

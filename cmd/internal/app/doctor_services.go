@@ -2,7 +2,9 @@ package app
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -23,6 +25,7 @@ func (c *checkup) model(ctx context.Context, settings config.Model, learning con
 	if !settings.Configured() {
 		c.warn("model", "none is configured, so answers are look-ups only; set OPENAI_BASE_URL or model.base_url")
 	}
+	c.embedding(ctx, all)
 	mainAnswers := false
 	for i, service := range []llm.Service{all.Main, all.Cheap, all.Fallback} {
 		table, client := []string{"model", "model.cheap", "model.fallback"}[i], llm.New(llm.Config{Main: service, Patience: all.Patience})
@@ -132,4 +135,31 @@ func (c *checkup) tools(ctx context.Context, configured map[string]config.ToolSe
 			}
 		}
 	}
+}
+
+// embedding tries the model on two texts that share a meaning and no word, and on one that has neither.
+func (c *checkup) embedding(ctx context.Context, all llm.Config) {
+	const check = "model.embedding"
+	client := llm.New(llm.Config{Embedding: all.Embedding, Patience: all.Patience})
+	if !client.Embeds() {
+		return
+	}
+	texts := []string{"How many days off do I get?", "Annual leave is thirty working weekdays.", "The printer takes only black toner."}
+	vectors, err := client.Embed(ctx, llm.Account{}, texts)
+	if advice := modelAdvice[llm.CauseOf(err)]; advice != "" && llm.CauseOf(err) != llm.Rejected {
+		err = errors.New(llm.Explain(err) + "; " + fmt.Sprintf(advice, check))
+	}
+	if err == nil && cosine(vectors[0], vectors[1]) < cosine(vectors[0], vectors[2]) {
+		c.warn(check, "it takes a question on leave to be nearer to printers than to leave; is %s.name an embedding model?", check)
+		return
+	}
+	c.add(check, err)
+}
+
+func cosine(a, b []float32) float64 {
+	var product, squaresA, squaresB float64
+	for i := range a {
+		product, squaresA, squaresB = product+float64(a[i]*b[i]), squaresA+float64(a[i]*a[i]), squaresB+float64(b[i]*b[i])
+	}
+	return product / math.Sqrt(squaresA*squaresB)
 }

@@ -64,7 +64,7 @@ var HandOver = Operation[[2]string, string]{"people.handover", func(a *app, _ co
 		return "", err
 	}
 	done, err := a.offline().HandOver(operator, people[0], people[1])
-	return fmt.Sprintf("Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d.\n", done.Skills, done.Tickets, done.Schedules), err
+	return fmt.Sprintf("Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d. Sources: %d.\n", done.Skills, done.Tickets, done.Schedules, done.Sources), err
 }}
 
 // ErasePerson destroys a person's text and compacts the database.

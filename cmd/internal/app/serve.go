@@ -42,7 +42,7 @@ func (a *app) serve(ctx context.Context) error {
 		a.monitor = monitor.New()
 	}
 	a.assemble(model, servers, platforms...)
-	if err := cmp.Or(a.schedule(), a.watchMirror()); err != nil {
+	if err := cmp.Or(a.schedule(), a.watchMirror(), a.watchFolders(), a.queueEmbedding()); err != nil {
 		return err
 	}
 	if !a.config.Model.Configured() {

@@ -39,7 +39,23 @@ func modelConfig(model config.Model) (llm.Config, error) {
 		Main: service("model", model.Service), Cheap: service("model.cheap", model.Cheap), Fallback: service("model.fallback", model.Fallback),
 		Patience: model.Patience, Parallel: model.Parallel,
 	}
-	return all, s.faults
+	var err error
+	all.Embedding, err = embeddingService(model)
+	return all, errors.Join(s.faults, err)
+}
+
+// embeddingService is zero unless one is wanted. Without an address of its own, it is at the main model's.
+func embeddingService(model config.Model) (llm.Service, error) {
+	own := model.Embedding
+	if own.BaseURL == "" && own.Name == "" {
+		return llm.Service{}, nil
+	}
+	if own.BaseURL == "" {
+		own.BaseURL, own.APIKey, own.AzureAPIVersion = model.BaseURL, cmp.Or(own.APIKey, model.APIKey), model.AzureAPIVersion
+	}
+	var s secrets
+	key := s.read("model.embedding.api_key", own.APIKey)
+	return llm.Service{BaseURL: own.BaseURL, APIKey: key, Model: own.Name, AzureVersion: own.AzureAPIVersion, PriceIn: own.PriceIn}, s.faults
 }
 
 func toolServers(configured map[string]config.ToolServer) (servers []mcp.Server, _ error) {

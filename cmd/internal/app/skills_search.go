@@ -34,9 +34,12 @@ type RequestLine struct {
 }
 
 // SearchSkills ranks the team's skills for a request, as a turn does.
-var SearchSkills = Operation[skills.Query, SearchResult]{"skills.search", func(a *app, _ context.Context, query skills.Query) (SearchResult, error) {
+var SearchSkills = Operation[skills.Query, SearchResult]{"skills.search", func(a *app, ctx context.Context, query skills.Query) (SearchResult, error) {
+	query, err := a.withMeaning(ctx, query)
+	if err != nil {
+		return SearchResult{}, err
+	}
 	return storage.Read(a.db, func(tx *storage.Tx) SearchResult {
-		round := func(score float64) float64 { return math.Round(score*1e4) / 1e4 }
 		result := SearchResult{Hits: []HitRow{}}
 		for _, hit := range a.library.Search(tx, access.Within(access.Team), query) {
 			for word, share := range hit.Words {
@@ -47,6 +50,8 @@ var SearchSkills = Operation[skills.Query, SearchResult]{"skills.search", func(a
 		return result
 	})
 }}
+
+func round(score float64) float64 { return math.Round(score*1e4) / 1e4 }
 
 // TeachSkill makes a request find a skill, as a 👍 does.
 var TeachSkill = Operation[RequestLine, None]{"skills.teach", func(a *app, _ context.Context, line RequestLine) (None, error) {

@@ -43,6 +43,7 @@ func (f *file) checkValues(config *Config) {
 	f.atLeast("learning.passes", config.Learning.Passes, 1)
 	f.checkListener(&config.Monitoring)
 	f.checkGovernance(config)
+	f.checkFolders(config)
 	if len(config.Languages) == 0 || slices.Contains(config.Languages, "") {
 		f.fault("languages", `has to name at least one, like ["English", "German"]`)
 	}
@@ -112,6 +113,7 @@ func (f *file) checkModel(model *Model) {
 	f.checkService("model", &model.Service)
 	f.checkService("model.cheap", &model.Cheap)
 	f.checkService("model.fallback", &model.Fallback)
+	f.checkService("model.embedding", &model.Embedding)
 	f.atLeast("model.context_tokens", model.ContextTokens, smallestContext)
 	f.atLeast("model.parallel", model.Parallel, 1)
 	f.atLeast("model.background_tokens_per_day", model.BackgroundTokensPerDay, 0)

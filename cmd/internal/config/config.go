@@ -88,7 +88,10 @@ func Load(flag string) (Config, error) {
 	if err != nil {
 		return Config{}, err
 	}
-	if err := config.Model.applyVariables(); err != nil {
+	err = errors.Join(
+		config.Model.applyVariables("OPENAI_BASE_URL", "AZUBI_MODEL", "OPENAI_API_KEY"),
+		config.Model.Embedding.applyVariables("AZUBI_EMBEDDING_URL", "AZUBI_EMBEDDING_MODEL", "AZUBI_EMBEDDING_KEY"))
+	if err != nil {
 		return Config{}, err
 	}
 	return config, nil
@@ -97,12 +100,12 @@ func Load(flag string) (Config, error) {
 // applyVariables lets the variables beat the file. An address and a key that
 // stand together in the file stay together: that key goes to no other address,
 // and that address gets no key that was meant for another.
-func (m *Service) applyVariables() error {
-	address := strings.TrimRight(os.Getenv("OPENAI_BASE_URL"), "/")
-	if os.Getenv("OPENAI_BASE_URL") != "" && !isHTTP(address) {
-		return fmt.Errorf("OPENAI_BASE_URL has to be %s", wantModelAddress)
+func (m *Service) applyVariables(urlVariable, nameVariable, keyVariable string) error {
+	address := strings.TrimRight(os.Getenv(urlVariable), "/")
+	if os.Getenv(urlVariable) != "" && !isHTTP(address) {
+		return fmt.Errorf("%s has to be %s", urlVariable, wantModelAddress)
 	}
-	m.Name = cmp.Or(os.Getenv("AZUBI_MODEL"), m.Name)
+	m.Name = cmp.Or(os.Getenv(nameVariable), m.Name)
 	paired := m.BaseURL != "" && m.APIKey != Secret{}
 	if paired && address == "" {
 		return nil
@@ -111,8 +114,8 @@ func (m *Service) applyVariables() error {
 		m.APIKey = Secret{}
 	}
 	m.BaseURL = cmp.Or(address, m.BaseURL)
-	if strings.TrimSpace(os.Getenv("OPENAI_API_KEY")) != "" {
-		m.APIKey = Secret{Env: "OPENAI_API_KEY"}
+	if strings.TrimSpace(os.Getenv(keyVariable)) != "" {
+		m.APIKey = Secret{Env: keyVariable}
 	}
 	return nil
 }

@@ -22,6 +22,7 @@ type Config struct {
 	Outsiders     Outsiders             `toml:"outsiders"`
 	Channels      map[string]Channel    `toml:"channels"`
 	Tools         map[string]ToolServer `toml:"tools"`
+	Sources       map[string]Folder     `toml:"sources"`
 	Limits        Limits                `toml:"limits"`
 	Learning      Learning              `toml:"learning"`
 	Review        Review                `toml:"review"`
@@ -38,7 +39,7 @@ type Config struct {
 	OldestMissed time.Duration  `toml:"-"`
 }
 
-// Service is a model at an address: the table [model.cheap] or [model.fallback], or part of [model].
+// Service is a model at an address: the table [model.cheap], [model.fallback] or [model.embedding], or part of [model].
 type Service struct {
 	BaseURL         string  `toml:"base_url"`
 	Name            string  `toml:"name"`
@@ -51,8 +52,9 @@ type Service struct {
 // Model is the [model] table.
 type Model struct {
 	Service
-	Cheap    Service `toml:"cheap"`
-	Fallback Service `toml:"fallback"`
+	Cheap     Service `toml:"cheap"`
+	Fallback  Service `toml:"fallback"`
+	Embedding Service `toml:"embedding"`
 
 	ContextTokens          int    `toml:"context_tokens"`
 	Parallel               int    `toml:"parallel"`
@@ -105,6 +107,17 @@ type ToolServer struct {
 	TrustHints bool     `toml:"trust_hints"`
 
 	Patience time.Duration `toml:"-"`
+}
+
+// Folder is a table like [sources.handbook].
+type Folder struct {
+	Folder   string `toml:"folder"`
+	Schedule string `toml:"schedule"`
+	Link     string `toml:"link"`
+	Owner    string `toml:"owner"`
+	Channel  string `toml:"channel"`
+
+	When *jobs.Schedule `toml:"-"`
 }
 
 // Limits is the [limits] table.

@@ -25,10 +25,8 @@ const (
 var errArchiveTooLarge = fmt.Errorf("an archive can hold at most %d files and %d GiB", mostEntries, largestArchive>>30)
 
 type unpacker struct {
-	source  *Source
-	root    *os.Root
-	bytes   int64
-	entries int
+	source *Source
+	root   *os.Root
 }
 
 func (s *Source) unpack(archive string) error {
@@ -45,18 +43,34 @@ func (s *Source) unpack(archive string) error {
 	u := &unpacker{source: s, root: root}
 	switch strings.ToLower(filepath.Ext(archive)) {
 	case ".zip", ".skill":
-		err = u.zip(file)
+		return u.zip(file)
 	case ".tar":
-		err = u.tar(file)
-	default:
-		err = u.compressedTar(file)
+		return u.tar(file)
 	}
+	return u.compressedTar(file)
+}
 
+// unpackInner unpacks the archives at the top of an archive, which is how Notion exports. Any deeper ones stay as they are.
+func (s *Source) unpackInner() error {
+	entries, err := os.ReadDir(s.root)
+	for _, entry := range entries {
+		if inner := filepath.Join(s.root, entry.Name()); err == nil && entry.Type().IsRegular() && archiveName.MatchString(inner) && !isClutter(entry.Name()) {
+			err = errors.Join(s.unpack(inner), os.Remove(inner))
+		}
+	}
+	return err
+}
+
+func (s *Source) unpackAll(archive string) error {
+	err := s.unpack(archive)
+	if err == nil && s.documents {
+		err = s.unpackInner()
+	}
 	// An archive of a folder usually has that folder's name, and means its content.
 	entries, _ := os.ReadDir(s.root)
 	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool {
-		mayHoldSkill := entry.IsDir() || isSkillFile(entry.Name())
-		return isClutter(entry.Name()) || !mayHoldSkill
+		matters := entry.IsDir() || isSkillFile(entry.Name()) || s.documents
+		return isClutter(entry.Name()) || !matters
 	})
 	if len(entries) == 1 && entries[0].IsDir() && entries[0].Name() == s.name {
 		s.root = filepath.Join(s.root, s.name)
@@ -92,7 +106,16 @@ func (u *unpacker) zip(file *os.File) error {
 	if err != nil {
 		return damage{err}
 	}
+	var stated uint64
+	for _, entry := range reader.File { // which spares unpacking a gigabyte to find that out
+		if stated += min(entry.UncompressedSize64, largestArchive+1); stated > largestArchive {
+			return errArchiveTooLarge
+		}
+	}
 	for _, entry := range reader.File {
+		if encrypted := entry.Flags&1 != 0; encrypted {
+			return errors.New("the archive is encrypted; unpack it first")
+		}
 		content, err := entry.Open()
 		if errors.Is(err, zip.ErrAlgorithm) {
 			u.refuse(entry.Name, err)
@@ -164,8 +187,9 @@ func (u *unpacker) tar(stream io.Reader) error {
 
 // add returns an error only if the whole archive has to be given up.
 func (u *unpacker) add(name string, info fs.FileInfo, content io.Reader) error {
-	u.entries++
-	if u.bytes += info.Size(); u.bytes > largestArchive || info.Size() < 0 || u.entries > mostEntries {
+	all := &u.source.unpacked
+	all.entries++
+	if all.bytes += info.Size(); all.bytes > largestArchive || info.Size() < 0 || all.entries > mostEntries {
 		return errArchiveTooLarge
 	}
 	name = strings.ReplaceAll(name, `\`, "/") // as some Windows tools write them

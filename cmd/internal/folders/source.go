@@ -1,5 +1,5 @@
-// Package folders reads skills from folders, archives and git repositories, and
-// writes them to folders. It reads nothing outside the path that it was given.
+// Package folders reads skills and documents from folders, archives and git repositories, and
+// writes skills to folders. It reads nothing outside the path that it was given.
 package folders
 
 import (
@@ -30,6 +30,13 @@ type Source struct {
 	scratch string
 	// refused has what an archive held that couldn't be unpacked.
 	refused []error
+	// documents says that it is read for sources, and not for skills.
+	documents bool
+	// unpacked counts over an archive and those inside it.
+	unpacked struct {
+		bytes   int64
+		entries int
+	}
 }
 
 var (
@@ -39,8 +46,15 @@ var (
 )
 
 // Open takes a folder, a Markdown file, an archive or a git URL.
-func Open(ctx context.Context, location string) (_ *Source, err error) {
-	s := &Source{Label: credentials.ReplaceAllString(location, "://")}
+func Open(ctx context.Context, location string) (*Source, error) { return open(ctx, location, false) }
+
+// OpenDocuments is Open for [Source.Documents], and takes any single file.
+func OpenDocuments(ctx context.Context, location string) (*Source, error) {
+	return open(ctx, location, true)
+}
+
+func open(ctx context.Context, location string, documents bool) (_ *Source, err error) {
+	s := &Source{Label: credentials.ReplaceAllString(location, "://"), documents: documents}
 	defer func() {
 		if err != nil {
 			s.Close()
@@ -69,7 +83,12 @@ func Open(ctx context.Context, location string) (_ *Source, err error) {
 		s.name, folder = base, absolute
 	case archiveName.MatchString(base):
 		s.name = archiveName.ReplaceAllString(base, "")
-		return s, s.fill(func() error { return s.unpack(absolute) })
+		return s, s.fill(func() error { return s.unpackAll(absolute) })
+	case documents:
+		if absolute, err = filepath.EvalSymlinks(absolute); err != nil {
+			return nil, err
+		}
+		s.name, folder, s.only = base, filepath.Dir(absolute), filepath.Base(absolute)
 	case isSkillFile(base):
 		s.name, s.only = filepath.Base(folder), base
 	case strings.EqualFold(filepath.Ext(base), ".md"):

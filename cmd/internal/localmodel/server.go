@@ -1,4 +1,4 @@
-// Package localmodel sets up an open model under llama.cpp, for people who have
+// Package localmodel sets up open models under llama.cpp, for people who have
 // none configured. It is the only code that downloads anything, and runs only on request.
 package localmodel
 
@@ -23,6 +23,9 @@ import (
 // and takes 2.5 GB, which a laptop without a graphics card can run.
 const Default = "unsloth/Qwen3-4B-Instruct-2507-GGUF:Q4_K_M"
 
+// DefaultEmbedding knows twelve languages, has an Apache licence, and is a download of 230 MB.
+const DefaultEmbedding = "ibm-granite/granite-embedding-107m-multilingual"
+
 // ContextTokens is the context that the server is started with.
 const ContextTokens = 16384
 
@@ -32,6 +35,8 @@ const loadingTime = 5 * time.Minute
 type Config struct {
 	// Model is a GGUF file, or a Hugging Face repository as OWNER/NAME[:QUANTISATION].
 	Model string
+	// Embedding serves embeddings instead of chat. The repository may then have the model as its makers publish it.
+	Embedding bool
 	// Hub is Hugging Face's address, and Token a key for it. Both may be empty.
 	Hub, Token string
 	Cache      string
@@ -47,7 +52,7 @@ type Server struct {
 
 // Start installs and downloads what is missing, and returns once the model is loaded.
 func Start(ctx context.Context, config Config) (*Server, error) {
-	config.Model, config.Hub = cmp.Or(config.Model, Default), cmp.Or(config.Hub, "https://huggingface.co")
+	config.Hub = cmp.Or(config.Hub, "https://huggingface.co")
 	if err := os.MkdirAll(config.Cache, 0o700); err != nil {
 		return nil, err
 	}
@@ -83,7 +88,11 @@ func (c Config) launch(ctx context.Context, program, weights string) (*Server, e
 	if err != nil {
 		return nil, err
 	}
-	log, err := os.Create(filepath.Join(c.Cache, "llama-server.log"))
+	logName, options := "llama-server.log", []string{"--jinja", "--ctx-size", strconv.Itoa(ContextTokens)}
+	if c.Embedding {
+		logName, options = "llama-embeddings.log", []string{"--embeddings"}
+	}
+	log, err := os.Create(filepath.Join(c.Cache, logName))
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +101,7 @@ func (c Config) launch(ctx context.Context, program, weights string) (*Server, e
 	c.say("Loading %s …", filepath.Base(weights))
 	server := &Server{BaseURL: "http://" + address.String() + "/v1", APIKey: rand.Text()}
 	ctx, cancel := context.WithCancel(ctx)
-	process := exec.CommandContext(ctx, program, "--model", weights, "--jinja", "--ctx-size", strconv.Itoa(ContextTokens),
-		"--host", address.IP.String(), "--port", strconv.Itoa(address.Port))
+	process := exec.CommandContext(ctx, program, append(options, "--model", weights, "--host", address.IP.String(), "--port", strconv.Itoa(address.Port))...)
 	process.Env = append(os.Environ(), "LLAMA_API_KEY="+server.APIKey)
 	process.Stdout, process.Stderr = log, log
 	if err := process.Start(); err != nil {

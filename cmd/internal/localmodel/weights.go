@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -53,6 +54,9 @@ func (c Config) findWeights(ctx context.Context) (step, error) {
 		if name := strings.ToLower(file.Name); strings.HasSuffix(name, quantisation+".gguf") && !strings.Contains(name, "mmproj") {
 			return func(ctx context.Context) (string, error) { return path, c.download(ctx, repository, file, path) }, nil
 		}
+	}
+	if convert := c.findEncoder(repository, files, path); c.Embedding && convert != nil {
+		return convert, nil
 	}
 	return nil, fmt.Errorf("%s has no single GGUF file with the quantisation %s", repository, strings.ToUpper(quantisation))
 }
@@ -118,7 +122,7 @@ func (c Config) complete(ctx context.Context, url string, part *os.File) (sha st
 		return "", err
 	}
 
-	c.say("Downloading %s, once, into %s", c.Model, c.Cache)
+	c.say("Downloading %s of %s, once, into %s", path.Base(url), c.Model, c.Cache)
 	bar := progressbar.NewOptions64(response.ContentLength, progressbar.OptionSetWriter(c.Progress),
 		progressbar.OptionShowBytes(true), progressbar.OptionShowCount(), progressbar.OptionThrottle(200*time.Millisecond))
 	rest, err := io.Copy(io.MultiWriter(part, bar), response.Body)

@@ -19,6 +19,8 @@ type corpus struct {
 	// k1 is how slowly repeats of a term stop adding to the score. It grows with
 	// the typical body, since long texts repeat words by chance.
 	k1 float32
+	// fullMatch is the weighted frequency at which a word that only one document has earns a little over 1.
+	fullMatch float32
 	// discount is what each word of a field's length counts against a match in it.
 	discount [fieldCount]float32
 	// unique is the rarity of a word that only one document has.
@@ -36,7 +38,7 @@ type view struct {
 }
 
 func openCorpus(tx *storage.Tx, partitions, overlays []Partition) *corpus {
-	c := &corpus{}
+	c := &corpus{fullMatch: weights[Name]}
 	parts := load(tx, partitions)
 	size := 0
 	for _, part := range parts {
@@ -128,10 +130,9 @@ func (c *corpus) match(lists []postings, visit func(slot int32, score float32)) 
 			frequency[slot] += float32(p.count()) * weights[field] / (1 - lengthDiscount + c.discount[field]*length)
 		}
 	}
-	// The scale gives scores one meaning in any corpus: a word that only this
-	// document has, once in its name, earns a little over 1.
+	// The scale gives scores one meaning in any corpus.
 	scale := rarity(len(matched), len(c.ids)+smoothing) / c.unique
-	scale *= 1 + c.k1/weights[Name]
+	scale *= 1 + c.k1/c.fullMatch
 	for _, slot := range matched {
 		if frequency := c.frequency[slot]; frequency > 0 {
 			visit(slot, scale*frequency/(c.k1+frequency))

@@ -23,7 +23,8 @@ const (
 	contextWeight  = 0.3
 	everydayWeight = 0.3
 	// k3 is how slowly a word's repeats in the query stop adding to its weight.
-	k3 = 3
+	k3        = 3
+	passageK1 = 1.2
 )
 
 var readingWeights = map[reading]float32{englishStem: 0.5, germanStem: 0.5, fragment: 0.12}
@@ -39,6 +40,8 @@ type Query struct {
 	Limit    int
 	// Explain fills in each hit's Words.
 	Explain bool
+	// Passages says that the documents are pieces of running text, in which a repeated word tells little.
+	Passages bool
 }
 
 // Hit is a document that matches.
@@ -71,6 +74,9 @@ func Search(tx *storage.Tx, query Query) []Hit {
 	c := openCorpus(tx, query.Partitions, query.Overlays)
 	if len(c.ids) == 0 {
 		return nil
+	}
+	if query.Passages {
+		c.k1, c.fullMatch = passageK1, weights[Body]
 	}
 	terms := rarest(c, queryTerms(query))
 	scores := make([]score, len(c.ids))

@@ -1,0 +1,67 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"azubi/skills"
+	"azubi/skills/runs"
+	"azubi/skills/sources"
+	"azubi/storage"
+)
+
+// This file finds the passage that a fact corrects. The listening model never sees a passage, so that none can teach.
+
+const (
+	// mostSuspected is how many of a run's uncited passages are looked at.
+	mostSuspected = 5
+	// leastOnTopic is the share of a fact's words that the exchange before it has to have.
+	leastOnTopic = 0.4
+)
+
+// correctedPassage returns zero if there is none. The note is one that the fact corrects, or zero.
+func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID) sources.PassageID {
+	load := func(used []runs.Passage) (passages []sources.Passage) {
+		for _, one := range used {
+			if passage, ok := sources.GetPassage(tx, x.from.Actor.Audience, one.ID); ok {
+				passages = append(passages, passage)
+			}
+		}
+		return passages
+	}
+	best := func(run runs.Run) []runs.Passage { return run.Passages[:min(len(run.Passages), mostSuspected)] }
+	cited := load(x.corrected.Cited())
+	all := slices.Concat(cited, load(best(x.corrected)), load(best(x.run)))
+	for _, passage := range all {
+		if slices.ContainsFunc(passage.Corrections, func(c sources.Correction) bool { return c.Note.ID == note }) {
+			return passage.ID
+		}
+	}
+	gist := skills.GistOf(heard.Text)
+	skills.SortByLikeness(cited, gist, wholeText)
+	for _, passage := range cited {
+		topic := strings.Join([]string{wholeText(passage), x.corrected.Request, x.corrected.Reply}, "\n")
+		if concerns(heard.Subject, topic) && skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(topic)) >= leastOnTopic {
+			return passage.ID
+		}
+	}
+	for _, passage := range all {
+		if x.changesFigureOf(heard, passage) {
+			return passage.ID
+		}
+	}
+	return 0
+}
+
+func wholeText(passage sources.Passage) string {
+	return passage.Source.Title + "\n" + passage.Heading + "\n" + passage.Text
+}
+
+var sentenceEnd = regexp.MustCompile(`[.!?]\s|\n\s*[-*|\n]`)
+
+func (x exchange) changesFigureOf(heard lesson, passage sources.Passage) bool {
+	return slices.ContainsFunc(sentenceEnd.Split(passage.Text, -1), func(sentence string) bool {
+		return figure.MatchString(sentence) && x.figureChange(heard, statement{text: figure.ReplaceAllString(passage.Heading, "") + " " + sentence}) != unchanged
+	})
+}

@@ -1,0 +1,109 @@
+package sources
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"azubi/skills"
+	"azubi/skills/access"
+	"azubi/storage"
+	"azubi/storage/jobs"
+)
+
+// ChangedJob is queued when a passage with a correction has changed. Its handler passes the key to [Changed].
+const ChangedJob = "sources.changed"
+
+// Correction is a note that holds where a passage says otherwise. It comes wherever the passage comes.
+type Correction struct {
+	Note skills.Document
+	// At is when it was said, in the team's zone.
+	At time.Time
+}
+
+// A tie binds a note to a passage. The note stays an ordinary one, so undo, forgetting and erasure needn't know of it.
+type tie struct {
+	Note    skills.ID `json:"note"`
+	Passage PassageID `json:"passage"`
+	At      time.Time `json:"at"`
+}
+
+const corrections storage.Table[tie] = "sources.corrections" // by source and note
+
+func tieKey(source ID, note skills.ID) string {
+	return source.key() + storage.Key(storage.Ordinal(note))
+}
+
+// Correct makes a note the correction of a passage.
+func Correct(tx *storage.Tx, passage Passage, note skills.ID, at time.Time) {
+	corrections.Put(tx, tieKey(passage.Source.ID, note), tie{Note: note, Passage: passage.ID, At: at})
+}
+
+// current returns the note, or the one that has taken its place, unless that is out of use.
+func (t tie) current(tx *storage.Tx, audience access.Audience) (Correction, bool) {
+	var library skills.Library
+	note, ok := library.Get(tx, audience, t.Note)
+	for ok && note.MergedInto != 0 {
+		note, ok = library.Get(tx, audience, note.MergedInto)
+	}
+	return Correction{Note: note, At: note.Created.In(t.At.Location())}, ok && note.State == skills.Live
+}
+
+func correctionsOf(tx *storage.Tx, audience access.Audience, source ID, passage PassageID) (all []Correction) {
+	const most = 5
+	for _, t := range corrections.Scan(tx, source.key()) {
+		if t.Passage != passage {
+			continue
+		}
+		if correction, ok := t.current(tx, audience); ok {
+			all = append(all, correction)
+		}
+	}
+	slices.SortFunc(all, func(a, b Correction) int { return cmp.Compare(a.Note.ID, b.Note.ID) })
+	all = slices.CompactFunc(all, func(a, b Correction) bool { return a.Note.ID == b.Note.ID })
+	return all[max(0, len(all)-most):]
+}
+
+// moveCorrections ties each correction to the same passage in the new version, or else to the one that is most like it.
+func moveCorrections(tx *storage.Tx, old, next Source, doc *Document) {
+	for key, t := range corrections.Scan(tx, old.ID.key()) {
+		before, _ := passages.Get(tx, storage.Ordinal(t.Passage))
+		position, same := doc.successorOf(before)
+		t.Passage = next.First + PassageID(position)
+		corrections.Put(tx, key, t)
+		if !same {
+			jobs.Enqueue(tx, ChangedJob, fmt.Sprint(old.ID, " ", t.Note))
+		}
+	}
+}
+
+func (d *Document) successorOf(before passageRecord) (position int, same bool) {
+	sameText := func(r passageRecord) bool { return r.Text == before.Text }
+	if i := slices.IndexFunc(d.passages, func(r passageRecord) bool { return sameText(r) && r.Heading == before.Heading }); i >= 0 {
+		return i, true
+	}
+	if i := slices.IndexFunc(d.passages, sameText); i >= 0 {
+		return i, true
+	}
+	gist, best := skills.GistOf(before.Heading+"\n"+before.Text), 0.0
+	for i, record := range d.passages {
+		if alike := gist.Like(skills.GistOf(record.Heading + "\n" + record.Text)); alike > best {
+			position, best = i, alike
+		}
+	}
+	return position, false
+}
+
+// Changed returns the passage and the correction that a [ChangedJob] is about, unless either has gone.
+func Changed(tx *storage.Tx, key string) (Passage, Correction, bool) {
+	source, note, _ := strings.Cut(key, " ")
+	id, _ := strconv.ParseUint(source, 10, 64)
+	t, _ := corrections.Get(tx, tieKey(ID(id), skills.ParseID(note)))
+	everything := access.Audience{Operator: true}
+	passage, exists := GetPassage(tx, everything, t.Passage)
+	correction, holds := t.current(tx, everything)
+	return passage, correction, exists && holds
+}
