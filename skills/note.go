@@ -52,7 +52,7 @@ const (
 	// noteThreshold is lower than a skill's, since a note is short and costs little room.
 	noteThreshold = 0.6
 	// noteShare is the part of the best note's score that brings another along.
-	noteShare = 0.25
+	noteShare = 0.12
 )
 
 // NewNote returns the edit that adds a note.
@@ -119,11 +119,10 @@ func (*Library) SearchNotes(tx *storage.Tx, audience access.Audience, query Quer
 		like := Header{Kind: Note, Scope: scope}
 		byWords.Partitions, shelves = append(byWords.Partitions, partitionOf(like)), append(shelves, shelfOf(like))
 	}
-	found := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...).Blend(tx, byWords, cmp.Or(query.Limit, 5))
-	anyFits := slices.ContainsFunc(found, func(m vectors.Match) bool { return m.Strength >= noteThreshold })
+	found, related := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...).Gather(tx, byWords, cmp.Or(query.Limit, 5), noteThreshold)
 	for _, hit := range found {
 		header, _ := headers.Get(tx, ID(hit.ID).key())
-		hits = append(hits, Hit{Header: header, Score: hit.Score, Recalled: anyFits && hit.Score >= noteShare*found[0].Score})
+		hits = append(hits, Hit{Header: header, Score: hit.Score, Recalled: related && hit.Score >= noteShare*found[0].Score})
 	}
 	return hits
 }

@@ -99,7 +99,7 @@ func matchSkills(tx *storage.Tx, audience access.Audience, query Query, limit in
 	}
 	byMeaning := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...)
 	byMeaning.Vote(likes, dislikes)
-	return byMeaning.Blend(tx, byWords, limit)
+	return byMeaning.Choose(tx, byWords, limit)
 }
 
 // Recall returns the skills that a request's words find for a turn, best first.

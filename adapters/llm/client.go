@@ -140,6 +140,7 @@ type Client struct {
 	main, cheap, fallback *endpoint // nil unless configured
 	embedding             *endpoint
 	slots, background     *semaphore.Weighted
+	queries               *semaphore.Weighted
 	// queryFailed is when [Client.EmbedQuery] last did.
 	queryFailed atomic.Pointer[time.Time]
 }
@@ -151,6 +152,7 @@ func New(config Config) *Client {
 	return &Client{
 		config: config, main: config.connect(config.Main), cheap: config.connect(config.Cheap), fallback: config.connect(config.Fallback), embedding: config.connect(config.Embedding),
 		slots: semaphore.NewWeighted(int64(config.Parallel)), background: semaphore.NewWeighted(int64(max(1, config.Parallel/2))),
+		queries: semaphore.NewWeighted(queriesAtOnce),
 	}
 }
 

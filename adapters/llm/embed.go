@@ -100,8 +100,10 @@ func embeddingFailure(err error) error {
 
 const (
 	// queryPatience is how long someone waits for a request's vector. After a failure, nobody does for queryRest.
-	queryPatience = 2 * time.Second
+	queryPatience = 3 * time.Second
 	queryRest     = 30 * time.Second
+	// queriesAtOnce keeps a burst of messages from making a small server look slow.
+	queriesAtOnce = 4
 	// longestQuery is in bytes.
 	longestQuery = 1000
 )
@@ -110,7 +112,14 @@ const (
 // missing, slow or failing, and an error only for the failure that makes it leave the model alone for a while.
 func (c *Client) EmbedQuery(ctx context.Context, account Account, text string) ([]float32, error) {
 	text = strings.TrimSpace(strings.ToValidUTF8(text[:min(len(text), longestQuery)], ""))
-	if failed := c.queryFailed.Load(); !c.Embeds() || text == "" || failed != nil && time.Since(*failed) < queryRest {
+	if !c.Embeds() || text == "" {
+		return nil, nil
+	}
+	if err := c.queries.Acquire(ctx, 1); err != nil {
+		return nil, err
+	}
+	defer c.queries.Release(1)
+	if failed := c.queryFailed.Load(); failed != nil && time.Since(*failed) < queryRest {
 		return nil, nil
 	}
 	limited, cancel := context.WithTimeoutCause(ctx, queryPatience, Failure{Cause: Silent})

@@ -39,12 +39,11 @@ func Search(tx *storage.Tx, audience access.Audience, query skills.Query, room i
 		byWords.Partitions, shelves = append(byWords.Partitions, partitionOf(scope)), append(shelves, shelfOf(scope))
 	}
 	limit := cmp.Or(query.Limit, candidates)
-	found := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...).Blend(tx, byWords, max(limit, candidates))
-	anyFits := slices.ContainsFunc(found, func(m vectors.Match) bool { return m.Strength >= threshold })
+	found, related := meanings.Search(tx, (*vectors.Meaning)(query.Meaning), shelves...).Gather(tx, byWords, max(limit, candidates), threshold)
 	for i, match := range found[:min(len(found), limit)] {
 		passage, _ := GetPassage(tx, audience, PassageID(match.ID))
 		hit := Hit{Passage: passage, Score: match.Score}
-		if hit.Recalled = anyFits && i < candidates && match.Score >= share*found[0].Score && passage.Size() <= room; hit.Recalled {
+		if hit.Recalled = related && i < candidates && match.Score >= share*found[0].Score && passage.Size() <= room; hit.Recalled {
 			room -= passage.Size()
 		}
 		hits = append(hits, hit)

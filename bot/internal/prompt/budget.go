@@ -39,7 +39,7 @@ func BudgetFor(contextTokens int, toolServers bool) Budget {
 	}
 	budget := Budget{
 		Prompt: prompt, Index: min(prompt/10, 5000), Skills: min(prompt/3, 16_000), Notes: min(prompt/11, 6000), Tools: tools,
-		Passages: min(prompt/5, 14_000),
+		Passages: min(prompt*2/9, 16_000),
 		Rules:    min(prompt/4, 8000), Material: prompt / 3, ReplyTokens: min(contextTokens/4, 8192),
 	}
 	budget.Message = prompt - budget.Index - budget.Skills - budget.Notes - len(instructions)

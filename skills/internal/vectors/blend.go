@@ -2,6 +2,7 @@ package vectors
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 
@@ -11,8 +12,10 @@ import (
 
 // docs/recall.md explains these.
 const (
-	// meaningWeight is what one standard deviation of closeness adds to a score by words.
-	meaningWeight = 0.35
+	// These are what one standard deviation of closeness adds to a score by words.
+	chooseWeight, gatherWeight = 0.35, 0.6
+	// leastRelated is what the nearest text's closeness and its lead over small talk have to come to, for anything to be gathered.
+	leastRelated = 0.25
 	// paraphrase is the closeness from which two texts say much the same.
 	paraphrase = 0.65
 	// smallTalkLead is how much closer to small talk than to any text a query has to be, to be small talk.
@@ -47,7 +50,7 @@ func (s *Search) byChance() float64 { return math.Sqrt(2 * math.Log(float64(max(
 
 // strength is 1 where meaning alone is enough for recall.
 func (s *Search) strength(cosine float32) float64 {
-	enough := 1.35*s.byChance() - 0.4
+	enough := 1.5*s.byChance() - 0.68
 	strength := 1 + (s.standing(cosine)-enough)/2
 	if s.closeness(cosine) >= paraphrase {
 		return max(strength, 1)
@@ -85,8 +88,44 @@ func (s *Search) Vote(liked, disliked []Shelf) {
 	}
 }
 
-// Blend returns the best matches by words and meaning together, best first.
-func (s *Search) Blend(tx *storage.Tx, byWords bm25.Query, limit int) (matches []Match) {
+// Choose returns the best matches by words and meaning together, best first. It is for
+// skills, of which a wrong one misleads, so a match is strong only if it stands out.
+func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
+	matches := s.blend(tx, byWords, limit, chooseWeight)
+	if s == nil {
+		return matches
+	}
+	isSmallTalk := s.isSmallTalk()
+	for i := range matches {
+		m := &matches[i]
+		if cosine, known := s.cosine(m.ID); known && !isSmallTalk {
+			m.Strength, m.Unaided = max(m.Strength, s.strength(cosine)), max(m.Unaided, s.strength(cosine))
+		}
+	}
+	return matches
+}
+
+// Gather is Choose for notes and passages, of which many can be on one topic and none stand out.
+// It reports whether the query is about them at all: by meaning, or by words that reach the threshold.
+func (s *Search) Gather(tx *storage.Tx, byWords bm25.Query, limit int, threshold float64) (matches []Match, related bool) {
+	matches = s.blend(tx, byWords, limit, gatherWeight)
+	if s != nil {
+		nearest := s.nearest()
+		if related = nearest+(nearest-s.closeness(s.smallTalk)) >= leastRelated; s.isSmallTalk() {
+			threshold *= 3
+		}
+	}
+	return matches, related || slices.ContainsFunc(matches, func(m Match) bool { return m.Strength >= threshold })
+}
+
+// nearest is the closeness of the nearest text.
+func (s *Search) nearest() float64 {
+	return s.closeness(slices.Max(slices.Collect(maps.Values(s.cosines))))
+}
+
+func (s *Search) isSmallTalk() bool { return s.closeness(s.smallTalk) > s.nearest()+smallTalkLead }
+
+func (s *Search) blend(tx *storage.Tx, byWords bm25.Query, limit int, weight float64) (matches []Match) {
 	const deepest = 300 // further down, words add too little to matter
 	if byWords.Limit = limit; s != nil {
 		byWords.Limit = max(limit, deepest)
@@ -99,24 +138,19 @@ func (s *Search) Blend(tx *storage.Tx, byWords bm25.Query, limit int) (matches [
 	if s == nil {
 		return matches
 	}
-	nearest := float32(-1)
 	for id, cosine := range s.cosines {
-		if nearest = max(nearest, cosine); !listed[id] && s.standing(cosine) > 0 {
+		if !listed[id] && s.standing(cosine) > 0 {
 			matches = append(matches, Match{ID: id})
 		}
 	}
-	isSmallTalk := s.closeness(s.smallTalk) > s.closeness(nearest)+smallTalkLead
 	for i := range matches {
 		m := &matches[i]
-		cosine, known := s.cosine(m.ID)
-		if !known { // so its words speak for its meaning too
-			m.Score += meaningWeight * min(2*m.Score, s.byChance())
-			continue
+		standing := min(2*m.Score, s.byChance()) // until it has a vector, its words speak for its meaning too
+		if cosine, known := s.cosine(m.ID); known {
+			standing = s.standing(cosine)
 		}
-		m.Score += meaningWeight * s.standing(cosine)
-		if m.Strength = min(m.Strength, m.Score); !isSmallTalk {
-			m.Strength, m.Unaided = max(m.Strength, s.strength(cosine)), max(m.Unaided, s.strength(cosine))
-		}
+		m.Score += weight * standing
+		m.Strength = min(m.Strength, m.Score)
 	}
 	slices.SortFunc(matches, func(a, b Match) int { return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.ID, b.ID)) })
 	matches = slices.DeleteFunc(matches, func(m Match) bool { return m.Score <= 0 })
