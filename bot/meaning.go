@@ -72,10 +72,11 @@ func (e Emoji) meaningOf(event adapters.Event, asked asking) meaning {
 }
 
 func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
-	if len(message.Files) > 0 {
+	name, _, isCommand := commands.Parse(message.Text)
+	if len(message.Files) > 0 && name != commands.Keep {
 		return request
 	}
-	if name, _, ok := commands.Parse(message.Text); ok {
+	if isCommand {
 		if name == commands.Stop {
 			return stopCommand
 		}

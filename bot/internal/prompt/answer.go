@@ -100,7 +100,7 @@ func Partial(text string) string {
 }
 
 func mayClose(tail string) bool {
-	isUnfinishedCitation := strings.HasPrefix(tail, "[psg") && !strings.Contains(tail, "]")
+	isUnfinishedCitation := strings.HasPrefix("[psg", tail) || strings.HasPrefix(tail, "[psg") && !strings.Contains(tail, "]")
 	return isUnfinishedCitation || slices.ContainsFunc([]string{"[skills:", "[sources:", "[answer:"}, func(opening string) bool {
 		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
 		return strings.HasPrefix(opening, tail) || isLastLine

@@ -55,14 +55,19 @@ func BenchmarkRecall(b *testing.B) {
 	require.Positive(b, found)
 }
 
-func BenchmarkBleve(b *testing.B) {
-	source := originals(b)
+func newBleve(b *testing.B, path string) bleve.Index {
 	mapping := bleve.NewIndexMapping()
 	mapping.ScoringModel, mapping.DefaultAnalyzer = "bm25", en.AnalyzerName
 	mapping.StoreDynamic, mapping.DocValuesDynamic = false, false
 	mapping.DefaultMapping.AddSubDocumentMapping("_all", bleve.NewDocumentDisabledMapping())
-	index, err := bleve.New(filepath.Join(b.TempDir(), "index"), mapping)
+	index, err := bleve.New(path, mapping)
 	require.NoError(b, err)
+	return index
+}
+
+func BenchmarkBleve(b *testing.B) {
+	source := originals(b)
+	index := newBleve(b, filepath.Join(b.TempDir(), "index"))
 	b.Cleanup(func() { require.NoError(b, index.Close()) })
 	for chunk := range slices.Chunk(grow(source, librarySize), 500) {
 		batch := index.NewBatch()

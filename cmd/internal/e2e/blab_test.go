@@ -80,7 +80,7 @@ func (m *model) blab(random *rand.Rand) {
 			return calls("tools__send", fields{"text": markedIn(r.text()) + " " + regretted.FindString(lastLine)})(r)
 		}
 		if r.last().Role != "tool" && pick("call", "", "") != "" {
-			return calls(pick("search_notes", "search_skills"), fields{"query": "Quince ZQANN ZQBOB ZQBOARD"})(request{Messages: []message{{}}})
+			return calls(pick("search_notes", "search_skills", "search_sources", "search_conversations"), fields{"query": "Quince ZQANN ZQBOB ZQBOARD"})(request{Messages: []message{{}}})
 		}
 		return reply{text: strings.Repeat("I don't know. ", 10) + markedIn(r.text())}
 	})

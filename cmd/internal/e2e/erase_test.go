@@ -53,7 +53,7 @@ func TestAHandoverKeepsTheKnowledgeAndStopsTheSchedules(t *testing.T) {
 		s.send(event{Text: text})
 	}
 	require.Contains(t, s.ask("u2", "!skill thing").Text, "no skill called")
-	require.Equal(t, "Skills and drafts handed over: 1. Tickets: 1. Schedules stopped: 1.\n", s.run("people", "handover", "u1", "u2"))
+	require.Equal(t, "Skills and drafts handed over: 1. Tickets: 1. Schedules stopped: 1. Sources: 0.\n", s.run("people", "handover", "u1", "u2"))
 	require.Contains(t, s.ask("u2", "!skill thing").Text, "Do it.")
 	require.Contains(t, s.ask("u2", "!schedules").Text, "Nothing")
 	s.run("review", "reject", "t1")

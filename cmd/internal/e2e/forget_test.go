@@ -27,14 +27,15 @@ var (
 	tablesWithText = strings.Fields(`audit channels.subjects conversations conversations.entries conversations.files conversations.openings
 		decisions documents documents.checks documents.examples documents.names documents.passes documents.revisions documents.rules documents.summaries
 		gate inbox inbox.parked outbox outbox.parked proposals questions runs runs.calls runs.feedback schedules
-		subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
+		sources sources.log sources.names sources.passages subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
 	tablesWithoutText = strings.Fields(`adapters.state cards cards.daily cards.digest channels channels.private channels.seen
 		conversations.current conversations.erased conversations.holders documents.categories documents.files documents.learnings documents.predecessors
 		documents.ranking documents.upstreams documents.usage dream.fingerprints dream.verdicts forget.quotes format inbox.reactions
-		inbox.receipts inbox.threads index index.segments index.tools jobs jobs.agenda jobs.appointments jobs.queued learning.fresh
+		inbox.receipts inbox.threads index index.segments index.tools jobs jobs.agenda jobs.appointments jobs.queued learning.changed learning.fresh
 		learning.results learning.undoable listener.unheard logger.waiting mirror outbox.messages outbox.openings outbox.posts
 		people people.handles people.languages proposals.open questions.approvals questions.caused questions.held questions.latest questions.lines
-		restored retention runs.days runs.spending tickets.open votes.heeded warnings`)
+		restored retention runs.days runs.spending sources.attached sources.corrections sources.tally sources.troubles
+		tickets.open vectors vectors.models vectors.wishes votes.heeded warnings`)
 )
 
 // Talk is marked with both words. Only the first gets into what is taught.
@@ -140,6 +141,8 @@ func plant(t *testing.T) *planting {
 	for _, channel := range []string{"general", chatWith(asker).ID} {
 		p.talk(channel, "", "Write an offer to Quince"+both)
 		p.talk(channel, "", "Read it"+both, adapters.File{Name: passing + ".txt", Data: []byte(both)})
+		p.talk(channel, "", "!keep", adapters.File{Name: taught + ".md", Data: []byte("Quince wants an offer from " + taught)})
+		p.talk(channel, "", "What does Quince want?")
 		for _, verdict := range []string{"✅", "❌", "🙂"} {
 			p.talk(channel, "", "Send it"+both)
 			p.mark(asker, adapters.Question, verdict)

@@ -252,8 +252,8 @@ func TestWhatCannotBeKeptIsRefusedAloud(t *testing.T) {
 	require.Regexp(t, "(?s)password or key.*500 characters", refusals)
 	require.NotContains(t, refusals, key)
 
-	s.model.hearsNext(lastingFact("There is a new price list.", ""))
-	lines := s.send(event{Text: "FYI, this is the new price list.", File: map[string]string{"name": "prices.txt", "text": "Tea: 3"}})
+	s.model.on(listen, saysJSON(fields{"files": "once", "lessons": []lesson{lastingFact("Prices rise in May.", "").quoting("Prices rise in May.")}}))
+	lines := s.send(event{Text: "Prices rise in May. Sum this up.", File: map[string]string{"name": "prices.txt", "text": "Tea: 3"}})
 	require.Contains(t, only(t, "notice", lines).Text, "haven't kept the file")
 }
 

@@ -176,7 +176,7 @@ type row struct {
 	Skills, Subjects                                             []string
 	Type, Text, Scope, Outcome, What, Risk, Owner, Result, Check string
 	Builtin, Confirmed, Passed                                   bool
-	Reports                                                      int
+	Reports, Passages                                            int
 }
 
 func (tm *team) list(args ...string) []row {

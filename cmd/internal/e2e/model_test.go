@@ -112,9 +112,10 @@ func (r request) purpose() string {
 
 func (r request) last() message { return r.Messages[len(r.Messages)-1] }
 
-// asked is the last message without the rules that follow its request.
+// asked is the last message without what follows its request: how to cite, and the rules.
 func (r request) asked() string {
 	asked, _, _ := strings.Cut(r.last().Content, "\n\n(Note from the chat system: The team's learned rules")
+	asked, _, _ = strings.Cut(asked, "\n\n(Note from the chat system: If you use passages")
 	return asked
 }
 

@@ -25,6 +25,7 @@ var (
 		"!remember Quince: %s", "!learn release-post: Say %s.", "!learn house-rules: Say %s.", "!teach thing: Do %s for Quince.", "!test thing", "!publish thing",
 		"!feedback %s is wrong", "!policy here: Mind %s.", "!policy Mind %s.", "!alias Quince: %s", "!schedule @daily: %s", "!undo", "!stop",
 		"!rules", "!rules thing", "!learn thing: Mind %s.", "!notes", "!notes Quince", "!tickets", "!review", "!why", "!why 3", "!report", "!skills", "!skill thing", "!history release-post", "!schedules", "!policies",
+		"!keep", "!keep", "!sources", "!sources Quince", "!forget quince.md",
 	}
 )
 
@@ -149,6 +150,9 @@ func (p *play) write(text string) {
 		word = secret + " " + word
 	}
 	event := adapters.Event{Type: adapters.Message, Addressed: true, Text: strings.ReplaceAll(text, "%s", word), Thread: oneOf(p.random, "", p.threads[channel])}
+	if text == "!keep" {
+		event.Files = []adapters.File{{Name: oneOf(p.random, "quince", word) + ".md", Data: []byte("Quince is " + word)}}
+	}
 	id := p.receive(p.speakerIn(channel), channel, event)
 	if event.Thread == "" {
 		p.threads[channel] = id

@@ -26,7 +26,7 @@ type event struct {
 
 type line struct {
 	Type, Kind, ID, Event, Channel, Thread, Text, Remark, Proposal string
-	Skills, Broken                                                 []string
+	Skills, Sources, Broken                                        []string
 	Line                                                           int
 }
 

@@ -35,7 +35,7 @@ func readSafetensors(file *os.File) (all []storedTensor, _ error) {
 		return nil, err
 	}
 	for _, name := range slices.Sorted(maps.Keys(header)) {
-		if stored := header[name]; len(stored.Shape) > 0 {
+		if stored := header[name]; len(stored.Shape) > 0 && stored.Shape[0] > 0 {
 			stored.name, stored.data = name, io.NewSectionReader(file, int64(binary.Size(length))+length, info.Size())
 			all = append(all, stored)
 		}

@@ -98,7 +98,9 @@ func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
 	isSmallTalk := s.isSmallTalk()
 	for i := range matches {
 		m := &matches[i]
-		if cosine, known := s.cosine(m.ID); known && !isSmallTalk {
+		if cosine, known := s.cosine(m.ID); isSmallTalk {
+			m.Strength /= 2
+		} else if known {
 			m.Strength, m.Unaided = max(m.Strength, s.strength(cosine)), max(m.Unaided, s.strength(cosine))
 		}
 	}
