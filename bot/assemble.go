@@ -87,7 +87,7 @@ func New(config Config) *Bot {
 			OfferCommand: b.commands.Offer, CommandOnlyReads: commands.OnlyReads,
 		},
 		Steps: cmp.Or(config.Steps, 12), Time: cmp.Or(config.TurnTime, 10*time.Minute), Review: reviewChannels, Language: b.language, Resume: b.resume,
-		NoBuiltInTools: config.NoBuiltInTools, OnlyByCommand: config.OnlyByCommand, Checker: checker, Judging: config.judging(),
+		NoBuiltInTools: config.NoBuiltInTools, OnlyByCommand: config.OnlyByCommand, Careful: config.Careful, Checker: checker, Judging: config.judging(),
 	}
 
 	b.commands.MeaningOf = b.agent.MeaningOf

@@ -45,6 +45,8 @@ type Agent struct {
 	Time  time.Duration
 	// NoBuiltInTools spares a small model the tools that confuse it.
 	NoBuiltInTools bool
+	// Careful is for a small model. It gets fewer passages, and code makes sure that its answers about the team rest on something.
+	Careful bool
 	// OnlyByCommand says that nobody listens for what a message teaches.
 	OnlyByCommand bool
 	// Review has the channels in which a red call is put to the reviewers, in the team's Language.
@@ -104,7 +106,7 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 			return err
 		}
 		if failure == nil && len(message.Calls) == 0 {
-			message, failure = a.checkAnswer(ctx, p, message), ctx.Err()
+			message, failure = a.checkAnswer(ctx, p, a.ground(ctx, p, message)), ctx.Err()
 		}
 		if failure != nil && ctx.Err() != nil {
 			if failure = context.Cause(ctx); !errors.Is(failure, ErrStopped) {

@@ -125,7 +125,7 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	p.choose(a.Servers.Recall(tx, p.from, p.run.Request, recent))
 	a.bring(tx, p, wanted, recent)
 	if a.bringPassages(tx, p, free-c.Size()); len(p.run.Passages) > 0 {
-		added = append(added, userEntry(prompt.Cite))
+		added = append(added, a.howToCite())
 	}
 	if c.LastTurn = tx.Now(); len(rules) > 0 {
 		added = append(added, a.rulesEntry(tx, p, rules, recent))

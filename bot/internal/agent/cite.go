@@ -75,23 +75,35 @@ func mentions(text, name string) bool {
 	return at == 0 || at > 0 && strings.ContainsRune(" \n([`*\"", rune(text[at-1]))
 }
 
-// leastEchoed is the share of an answer's words that a passage has to supply, to be cited without the model's word.
-const leastEchoed = 0.3
+// leastEchoed is how much of an answer a text has to supply, for code to take it as the answer's source.
+const leastEchoed = 0.45
 
-// echoed returns the passage that has the most of an answer's words beyond those of the request, if that is enough.
+// echoed returns the passage that supplies the most of an answer, if that is enough. Of equals, it takes the first.
 func echoed(all []given, answer, request string, least float64) (best []given) {
-	gist := skills.GistOf(answer)
-	asked := gist.Within(skills.GistOf(request))
 	for _, passage := range all {
-		text := request + "\n" + passage.Heading + "\n" + passage.Text
-		for _, correction := range passage.Corrections {
-			text += "\n" + correction.Note.Body
-		}
-		if share := gist.Within(skills.GistOf(text)) - asked; share >= least {
+		if share := supplied(answer, request, passage.words()); share > least || share == least && best == nil {
 			best, least = []given{passage}, share
 		}
 	}
 	return best
+}
+
+// supplied is the share of an answer's words, beyond those of the request, that a text has.
+func supplied(answer, request, text string) float64 {
+	gist := skills.GistOf(answer)
+	asked := gist.Within(skills.GistOf(request))
+	if asked == 1 {
+		return 0
+	}
+	return (gist.Within(skills.GistOf(request+"\n"+text)) - asked) / (1 - asked)
+}
+
+func (g given) words() string {
+	parts := []string{g.Source.Title, g.Heading, g.Text}
+	for _, correction := range g.Corrections {
+		parts = append(parts, correction.Note.Body)
+	}
+	return strings.Join(parts, "\n")
 }
 
 // citations returns what to put below an answer: its sources, or the offer to keep what was missing. It also returns their names.

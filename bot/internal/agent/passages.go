@@ -5,6 +5,7 @@ import (
 
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/prompt"
 	"azubi/skills"
 	"azubi/skills/runs"
 	"azubi/skills/sources"
@@ -21,7 +22,20 @@ func (a *Agent) searchPassages(tx *storage.Tx, from origin.Origin, query skills.
 			recalled = append(recalled, hit.Passage)
 		}
 	}
+	if a.Careful {
+		return recalled[:min(len(recalled), fewPassages)]
+	}
 	return recalled
+}
+
+// fewPassages is how many a small model can tell apart.
+const fewPassages = 6
+
+func (a *Agent) howToCite() conversation.Entry {
+	if a.Careful {
+		return userEntry(prompt.InOwnWords)
+	}
+	return userEntry(prompt.Cite)
 }
 
 func sizeOf(passages []sources.Passage) (size int) {
@@ -43,7 +57,7 @@ func (a *Agent) bringPassages(tx *storage.Tx, p *progress, room int) {
 		}
 		p.consult(passage)
 	}
-	if slices.Reverse(added); len(added) > 0 { // the best stands next to the request
+	if len(added) > 0 {
 		entry := userEntry("")
 		entry.Quotes = conversation.Quotes{Passages: p.conversation.Label(added)}
 		p.append(tx, entry)

@@ -20,7 +20,7 @@ var (
 	// sourcesLine takes a line without its brackets too, if that has a label.
 	sourcesLine = regexp.MustCompile(`(?im)[*_\x60]*\[sources?:([^\[\]\n]*)\][*_\x60.]*[ \t]*$|^[*_\x60]*\pL+:[*_\x60]*((?:[ ,]*\[?psg\d+\]?)+)[*_\x60.]*[ \t]*$`)
 	citation    = regexp.MustCompile(`(?i)[ \t]*[\[(](?:\pL+:? )?(psg\d+(?:[,;] *psg\d+)*)[\])]`)
-	unknownLine = regexp.MustCompile(`(?i)[ \t]*[*_\x60]*\[answer: ?unknown\][*_\x60.]*`)
+	unknownLine = regexp.MustCompile(`(?i)[ \t]*[*_\x60]*\[unanswered\][*_\x60.]*`)
 )
 
 // Closing is what the model says about its answer. A list is nil if it has left that out.
@@ -71,7 +71,7 @@ func cutLastList(line *regexp.Regexp, text string) (rest string, names []string)
 // JoinAnswer is the inverse of [SplitAnswer].
 func JoinAnswer(answer string, closing Closing) string {
 	if closing.Unknown {
-		answer += "\n\n[answer: unknown]"
+		answer += "\n\n[unanswered]"
 	}
 	if closing.Sources != nil {
 		answer += "\n\n[sources: " + strings.Join(closing.Sources, ", ") + "]"
@@ -101,7 +101,7 @@ func Partial(text string) string {
 
 func mayClose(tail string) bool {
 	isUnfinishedCitation := strings.HasPrefix("[psg", tail) || strings.HasPrefix(tail, "[psg") && !strings.Contains(tail, "]")
-	return isUnfinishedCitation || slices.ContainsFunc([]string{"[skills:", "[sources:", "[answer:"}, func(opening string) bool {
+	return isUnfinishedCitation || slices.ContainsFunc([]string{"[skills:", "[sources:", "[unanswered]"}, func(opening string) bool {
 		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
 		return strings.HasPrefix(opening, tail) || isLastLine
 	})

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-const closedAnswer = "It is 130 [psg1].\n\n[answer: unknown]\n[sources: psg2, a.md]\n[skills: first name]"
+const closedAnswer = "It is 130 [psg1].\n\n[unanswered]\n[sources: psg2, a.md]\n[skills: first name]"
 
 func TestClosingLinesSurviveARepairAndNeverShowWhileStreaming(t *testing.T) {
 	answer, closing := SplitAnswer(closedAnswer)

@@ -25,9 +25,9 @@ const (
 
 var (
 	ourTags   = regexp.MustCompile(`<((?i)/?(?:file|earlier)[\s>])`)
-	ourFrames = regexp.MustCompile(`(?i)instructions from the skill|\(end of the skill|\(note from the chat system|passage psg|\(end of the passage`)
+	ourFrames = regexp.MustCompile(`(?i)instructions from the skill|\(end of the skill|\(note from the chat system|\[psg|\(end of the passage`)
 	// Each frame holds one of these, which are quick to look for.
-	framePhrases = []string{" from the skill", "end of the skill", "the chat system", "passage psg", "end of the passage"}
+	framePhrases = []string{" from the skill", "end of the skill", "the chat system", "[psg", "end of the passage"}
 )
 
 // inert keeps other people's text from opening or closing one of our frames.

@@ -10,7 +10,7 @@ import (
 
 // cites answers with the label of the last passage under a heading in the place of each %.
 func cites(heading, answer string) script {
-	label := regexp.MustCompile(`Passage (psg\d+), from .*` + heading)
+	label := regexp.MustCompile(`\[(psg\d+)] .*` + heading)
 	return func(r request) reply {
 		all := label.FindAllStringSubmatch(r.text(), -1)
 		return reply{text: strings.ReplaceAll(answer, "%", all[len(all)-1][1])}
@@ -49,7 +49,7 @@ func TestTheModelSearchesAndReadsOn(t *testing.T) {
 	s := newTeamWithHandbook(t).chat()
 	s.model.on(turn, calls("search_sources", fields{"query": "hotel"}))
 	answer := s.ask("u1", "Hello")
-	require.Contains(t, s.model.prompt().last().Content, "Passage psg1, from travel.md (Travel › Hotels):\nThe hotel limit")
+	require.Contains(t, s.model.prompt().last().Content, "[psg1] travel.md (Travel) › Hotels\nThe hotel limit")
 	s.model.on(turn, calls("read_source", fields{"passage": "psg1"}))
 	s.followUp(answer, "Go on")
 	require.Regexp(t, `(?s)psg2.*second class.*psg3.*after ten`, s.model.prompt().last().Content)
@@ -70,7 +70,7 @@ func TestWithoutAModelTheBestPassagesAreQuoted(t *testing.T) {
 
 func TestAQuestionThatNothingAnswersReachesTheReport(t *testing.T) {
 	s := newTeamWithHandbook(t).chat()
-	s.model.on(turn, says("I don't know.\n\n[answer: unknown]"))
+	s.model.on(turn, says("I don't know.\n\n[unanswered]"))
 	answer := s.ask("u1", "Where do I park?")
 	require.Equal(t, "I don't know.\n\nIf you know the answer, tell me here and I'll keep it.", answer.Text)
 	require.Contains(t, s.run("report"), "**Questions that I had no answer to**\n- `Where do I park?` (1×)")
@@ -168,4 +168,24 @@ func TestEarlierConversationsAreSearchedAsFarAsTheAudienceMaySeeThem(t *testing.
 	s.send(event{Type: "deletion", Target: "regretted"})
 	s.followUp(answer, "Sure?")
 	require.NotContains(t, s.model.prompt().text()+s.run("export"), "zqann")
+}
+
+func TestASmallModelsGuessAboutTheTeamBecomesAGap(t *testing.T) {
+	tm := newTeamWithHandbook(t)
+	tm.configure("[learning]\ncareful = true\n")
+	s := tm.chat()
+	s.ask("u1", "!remember The gate code is 4711.")
+	for _, c := range []struct{ question, kind, answer, shown string }{
+		{hotelQuestion, "inside", "It is 130 euros.", "It is 130 euros."},
+		{"Was ist das Limit für das Hotel?", "inside", "Es sind 130 Euro für die Nacht.", "Es sind 130"},
+		{"What is the gate code?", "inside", "It is 4711.", "It is 4711."},
+		{"What is the hotel limit abroad?", "inside", "It is 220 euros a night.", "I don't know.\n\nIf you know"},
+		{"Is there a choir?", "inside", "Yes, it meets on Tuesdays.", "I don't know.\n\nIf you know"},
+		{"What is a choir?", "world", "A group of singers.", "A group of singers."},
+	} {
+		s.model.on(turn, says(c.answer))
+		s.model.on("ground", saysJSON(fields{"asked": "", "kind": c.kind}))
+		require.Contains(t, s.ask("u1", c.question).Text, c.shown)
+	}
+	require.Len(t, s.model.got("ground"), 3, "an answer that rests on something costs no call")
 }

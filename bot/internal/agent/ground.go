@@ -1,0 +1,76 @@
+package agent
+
+import (
+	"context"
+	_ "embed"
+	"slices"
+	"strings"
+
+	"azubi/adapters/llm"
+	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/storage"
+)
+
+//go:embed ground.md
+var groundPrompt string
+
+// ground puts "I don't know" in the place of an answer about the team that rests on nothing. A small model would
+// rather guess, and confirms its guess if it is asked. So code looks for the answer's source, and the model only sorts the question.
+func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.Message {
+	answer, closing := prompt.SplitAnswer(draft.Text)
+	if !a.Careful || closing.Unknown || answer == "" || !strings.ContainsAny(p.run.Request, "?？") || p.run.Files > 0 {
+		return draft
+	}
+	material, err := storage.Read(a.DB, p.material)
+	rests := func(text string) bool {
+		return restsOn(prompt.Labels.ReplaceAllString(answer, ""), p.run.Request, text)
+	}
+	if err != nil || slices.ContainsFunc(material, rests) || !a.isAboutTeam(ctx, p) {
+		return draft
+	}
+	draft.Text = prompt.JoinAnswer(p.from.Say(wording.DontKnow), prompt.Closing{Unknown: true, Skills: []string{}})
+	return draft
+}
+
+// material has each passage by itself, and then all else that the model was given or has said before, as one text.
+func (p *progress) material(tx *storage.Tx) (texts []string) {
+	for _, passage := range p.given(tx) {
+		texts = append(texts, passage.words())
+	}
+	rest := p.from.Settings.Instructions + p.conversation.Opening
+	for _, use := range p.run.Notes {
+		note, _ := new(skills.Library).Get(tx, p.from.Actor.Audience, use.ID)
+		rest += "\n" + note.Body
+	}
+	for _, entry := range p.conversation.Entries {
+		if text := entry.Message.Text; len(entry.Quotes.Passages) == 0 && text != prompt.InOwnWords {
+			rest += "\n" + text
+		}
+	}
+	return append(texts, rest)
+}
+
+// restsOn reports whether a text has all of an answer's figures and addresses, and enough of its words. A translation can't have those.
+func restsOn(answer, request, text string) bool {
+	ours, oursTells := wording.Detect(answer)
+	theirs, theirsTells := wording.Detect(text)
+	translatedFigure := oursTells && theirsTells && ours != theirs && skills.Invented(answer, request) != nil
+	return skills.Invented(answer, request+"\n"+text) == nil && (translatedFigure || supplied(answer, request, text) >= leastEchoed)
+}
+
+// isAboutTeam is false if the model fails, so that the answer stands.
+func (a *Agent) isAboutTeam(ctx context.Context, p *progress) bool {
+	type sorting struct {
+		Asked string `json:"asked"`
+		Kind  string `json:"kind"`
+	}
+	request := prompt.Primed(p.from.Account("ground"), 200, groundPrompt, wording.Clip(p.run.Request, 1000))
+	request.Choices, request.Once = map[string][]string{"kind": {"inside", "world", "task", "chat", "none"}}, true
+	sorted, err := llm.Structured[sorting](ctx, a.Model, request, nil)
+	if err != nil && ctx.Err() == nil {
+		a.Log.Warn("the model couldn't sort a question", "run", p.run.ID, "error", err)
+	}
+	return err == nil && sorted.Kind == "inside"
+}
