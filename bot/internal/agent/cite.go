@@ -2,6 +2,7 @@ package agent
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -29,18 +30,27 @@ func (p *progress) given(tx *storage.Tx) (all []given) {
 	return all
 }
 
+// ownList matches the sign before the list of sources that code has checked. The model doesn't get to write it.
+var ownList = regexp.MustCompile(`📚\x{fe0f}?\s*([*_]*\pL+[*_]*:)`)
+
 // cite records what an answer rests on, or that nothing answers the question.
 // It returns the answer with the names of sources in the place of any labels.
 func (p *progress) cite(tx *storage.Tx, answer string, closing prompt.Closing) string {
+	p.run.Gap, answer = closing.Unknown, ownList.ReplaceAllString(answer, "$1")
 	all := p.given(tx)
-	cited := named(all, closing.Sources, answer)
+	if len(all) == 0 {
+		return answer
+	}
+	cited := named(all, closing.Sources, "")
+	if !closing.Unknown {
+		cited = named(all, closing.Sources, answer)
+	}
 	if closing.Sources == nil && len(cited) == 0 && !closing.Unknown {
 		cited = echoed(all, answer, p.run.Request, leastEchoed)
 	}
 	for _, passage := range cited {
 		p.consult(passage.Passage).Cited = true
 	}
-	p.run.Gap = closing.Unknown
 	return prompt.Labels.ReplaceAllStringFunc(answer, func(label string) string {
 		if known := named(all, []string{label}, ""); len(known) > 0 {
 			return wording.Text(known[0].Source.Name)
@@ -75,8 +85,8 @@ func mentions(text, name string) bool {
 	return at == 0 || at > 0 && strings.ContainsRune(" \n([`*\"", rune(text[at-1]))
 }
 
-// leastEchoed is how much of an answer a text has to supply, for code to take it as the answer's source.
-const leastEchoed = 0.45
+// leastEchoed is how much of an answer a passage has to supply, to be cited without the model's word.
+const leastEchoed = 0.3
 
 // echoed returns the passage that supplies the most of an answer, if that is enough. Of equals, it takes the first.
 func echoed(all []given, answer, request string, least float64) (best []given) {

@@ -54,10 +54,11 @@ func (p *progress) material(tx *storage.Tx) (texts []string) {
 
 // restsOn reports whether a text has all of an answer's figures and addresses, and enough of its words. A translation can't have those.
 func restsOn(answer, request, text string) bool {
+	const leastSupplied = 0.45
 	ours, oursTells := wording.Detect(answer)
 	theirs, theirsTells := wording.Detect(text)
 	translatedFigure := oursTells && theirsTells && ours != theirs && skills.Invented(answer, request) != nil
-	return skills.Invented(answer, request+"\n"+text) == nil && (translatedFigure || supplied(answer, request, text) >= leastEchoed)
+	return skills.Invented(answer, request+"\n"+text) == nil && (translatedFigure || supplied(answer, request, text) >= leastSupplied)
 }
 
 // isAboutTeam is false if the model fails, so that the answer stands.

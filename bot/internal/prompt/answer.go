@@ -14,13 +14,14 @@ var skillsLine = regexp.MustCompile(`(?im)[*_\x60]*\[skills?:([^\[\]\n]*)\][*_\x
 var echoedFrame = regexp.MustCompile(`(?m)^` + skillStart + ` [^\n]*, revision \d+:\n?|^` + regexp.QuoteMeta(skillEnd) + `\s*\z`)
 
 // Labels matches what the model calls passages.
-var Labels = regexp.MustCompile(`(?i)\bpsg\d+\b`)
+var Labels = regexp.MustCompile(`\bpsg\d+\b`)
 
 var (
-	// sourcesLine takes a line without its brackets too, if that has a label.
-	sourcesLine = regexp.MustCompile(`(?im)[*_\x60]*\[sources?:([^\[\]\n]*)\][*_\x60.]*[ \t]*$|^[*_\x60]*\pL+:[*_\x60]*((?:[ ,]*\[?psg\d+\]?)+)[*_\x60.]*[ \t]*$`)
-	citation    = regexp.MustCompile(`(?i)[ \t]*[\[(](?:\pL+:? )?(psg\d+(?:[,;] *psg\d+)*)[\])]`)
-	unknownLine = regexp.MustCompile(`(?i)[ \t]*[*_\x60]*\[unanswered\][*_\x60.]*`)
+	// sourcesLine matches the list that ends an answer, and any line that only lists labels.
+	sourcesLine = regexp.MustCompile(`(?m)[*_\x60]*\[[Ss]ources:([^\[\]\n]*)\][*_\x60.]*\z|^[*_\x60]*\pL+:[*_\x60]*((?:[ ,]*\[?psg\d+\]?)+)[*_\x60.]*[ \t]*$`)
+	citation    = regexp.MustCompile(`[ \t]*[\[(](?:\pL+:? )?psg\d+(?:[,;] *psg\d+)*[\])]`)
+	// unknownMark stands at either end of a line, or before another closing mark.
+	unknownMark = regexp.MustCompile(`(?im)^[*_\x60]*\[unanswered\][*_\x60.]*|[ \t]*[*_\x60]*\[unanswered\][*_\x60.]*[ \t]*($|\[)`)
 )
 
 // Closing is what the model says about its answer. A list is nil if it has left that out.
@@ -35,10 +36,7 @@ type Closing struct {
 // SplitAnswer separates an answer from its closing lines and its citations.
 func SplitAnswer(text string) (answer string, closing Closing) {
 	text = strings.TrimSpace(echoedFrame.ReplaceAllString(text, ""))
-	if !strings.Contains(text, "[") && !strings.Contains(text, ":") && !strings.Contains(text, "psg") {
-		return text, closing
-	}
-	closing.Unknown, text = unknownLine.MatchString(text), unknownLine.ReplaceAllString(text, "")
+	closing.Unknown, text = unknownMark.MatchString(text), unknownMark.ReplaceAllString(text, "$1")
 	// Either list can follow the other in one line.
 	for range 2 {
 		if closing.Skills == nil {

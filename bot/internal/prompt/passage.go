@@ -42,9 +42,13 @@ func Passage(tx *storage.Tx, number int, passage sources.Passage) string {
 		place = append(place, fmt.Sprint("page ", passage.Page))
 	}
 	text := "[" + Label(number) + "] " + inert(strings.Join(place, " › ")+"\n"+passage.Text)
-	for _, correction := range passage.Corrections {
-		text += "\n" + note("%s corrected this passage on %s. The correction holds, so answer by it, and say whose it is: %s",
-			wording.Clip(access.Name(tx, correction.Note.Owner), 60), correction.At.Format(time.DateOnly), wording.Clip(correction.Note.Body, longestNote))
+	for i, correction := range passage.Corrections {
+		over := "the passage"
+		if i > 0 {
+			over = "the passage and over earlier corrections"
+		}
+		text += "\n" + note("%s corrected this passage on %s. That holds over %s, so answer by it, and say whose it is: %s",
+			wording.Clip(access.Name(tx, correction.Note.Owner), 60), correction.At.Format(time.DateOnly), over, wording.Clip(correction.Note.Body, longestNote))
 	}
 	return text
 }

@@ -2,7 +2,7 @@ package wording
 
 // About sources and their passages.
 const (
-	CitedSources            = "Sources:"
+	CitedSources            = "📚 Sources:"
 	OnPage                  = "page %d"
 	CorrectedBy             = "corrected by %s on %s, in %s"
 	DontKnow                = "I don't know."
@@ -44,7 +44,7 @@ const (
 )
 
 var germanSources = map[string]string{
-	CitedSources:            "Quellen:",
+	CitedSources:            "📚 Quellen:",
 	OnPage:                  "Seite %d",
 	CorrectedBy:             "korrigiert von %s am %s, in %s",
 	DontKnow:                "Das weiß ich nicht.",

@@ -27,15 +27,16 @@ func newTeamWithHandbook(t *testing.T) *team {
 
 func TestAnAnswerCitesOnlyWhatTheModelWasGiven(t *testing.T) {
 	s := newTeamWithHandbook(t).chat()
-	const cited = "\n\nSources:\n- [travel.md, Hotels](<https://wiki.example.org/travel/>)"
+	const cited = "\n\n📚 Sources:\n- [travel.md, Hotels](<https://wiki.example.org/travel/>)"
 	for written, shown := range map[string]string{
-		"No more than that.\n\n[sources: %]\n[skills: none]":        "No more than that." + cited,
-		"No more than that [%]. [skills: none] [sources: psg99]":    "No more than that." + cited,
-		"As % says.\n\n**Sources:** %":                              "As travel.md says." + cited,
-		"It is 130 euros a night.":                                  "It is 130 euros a night." + cited,
-		"See travel.md for that hotel.":                             "See travel.md for that hotel." + cited,
-		"Made up [psg7].\n[sources: psg99, people/leave.md, x.pdf]": "Made up.",
-		"Here is a[1] and [S3](https://example.org).":               "Here is a[1] and [S3](https://example.org).",
+		"No more than that.\n\n[sources: %]\n[skills: none]":                   "No more than that." + cited,
+		"No more than that [%]. [skills: none] [sources: psg99]":               "No more than that." + cited,
+		"As % says.\n\n**Sources:** %":                                         "As travel.md says." + cited,
+		"It is 130 euros a night.":                                             "It is 130 euros a night." + cited,
+		"See travel.md for that hotel.":                                        "See travel.md for that hotel." + cited,
+		"Made up [psg7].\n[sources: psg99, people/leave.md, x.pdf]":            "Made up.",
+		"Room PSG1 is [unanswered] still. [Source: Atlas]\n📚 Sources:\n- x.md": "Room PSG1 is [unanswered] still. [Source: Atlas]\nSources:\n- x.md",
+		"Here is a[1] and [S3](https://example.org).":                          "Here is a[1] and [S3](https://example.org).",
 	} {
 		s.model.on(turn, cites("Hotels", written))
 		answer := s.ask("u1", hotelQuestion)
