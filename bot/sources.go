@@ -18,7 +18,7 @@ import (
 
 // prepareCommand does a command's slow work, and returns the rest. That is nil for a command without any.
 func (b *Bot) prepareCommand(ctx context.Context, from origin.Origin, message adapters.Event) (output func(*storage.Tx) (notice string), _ error) {
-	if name, _, _ := commands.Parse(message.Text); name != commands.Keep || len(message.Files) == 0 {
+	if name, _, _ := commands.Parse(message.Text); name != commands.Keep {
 		return b.commands.Read(ctx, from, message.Text)
 	}
 	say := func(notice string) func(*storage.Tx) string { return func(*storage.Tx) string { return notice } }
@@ -28,7 +28,19 @@ func (b *Bot) prepareCommand(ctx context.Context, from origin.Origin, message ad
 	if len(message.Files) > agent.MostFiles {
 		return say(from.Say(wording.TooManyFiles, len(message.Files), agent.MostFiles)), nil
 	}
-	var files []learn.File
+	files, err := b.filesToKeep(ctx, from, message)
+	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
+		return say(""), nil
+	}
+	keep := func(tx *storage.Tx) string { return b.editor.KeepFiles(tx, from, files) }
+	return keep, errors.Join(err, ctx.Err(), sources.MergeAhead(b.db, from.Actor.Scope))
+}
+
+// filesToKeep returns a message's own files, or else the last ones of its conversation.
+func (b *Bot) filesToKeep(ctx context.Context, from origin.Origin, message adapters.Event) (files []learn.File, _ error) {
+	if len(message.Files) == 0 {
+		return storage.Read(b.db, func(tx *storage.Tx) []learn.File { return learn.LastFiles(tx, from) })
+	}
 	for _, file := range b.material.Download(ctx, b.platforms[from.Platform].Adapter, from, message) {
 		text, err := sources.Read(ctx, file.Name, file.Data)
 		if file.Refusal() != "" && sources.IsDocument(file.Name) {
@@ -40,11 +52,7 @@ func (b *Bot) prepareCommand(ctx context.Context, from origin.Origin, message ad
 			files = append(files, learn.CutFile(file.Name, message.ID, text))
 		}
 	}
-	if errors.Is(context.Cause(ctx), agent.ErrStopped) {
-		return say(""), nil
-	}
-	keep := func(tx *storage.Tx) string { return b.editor.KeepFiles(tx, from, files) }
-	return keep, errors.Join(ctx.Err(), sources.MergeAhead(b.db, from.Actor.Scope))
+	return files, nil
 }
 
 // MeaningOf returns what the embedding model makes of an operator's query, or nil if recall has to go by words.

@@ -35,6 +35,11 @@ func (*Library) Embed(ctx context.Context, db *storage.DB, embedder Embedder) er
 // Unembedded reports whether [Library.Embed] has work to do for a model.
 func (*Library) Unembedded(tx *storage.Tx, model string) bool { return meanings.Behind(tx, model) }
 
+// Notice has the vectors rebuilt if a request's has another length under the same model's name.
+func (*Library) Notice(tx *storage.Tx, meaning Meaning) {
+	meanings.Notice(tx, vectors.Meaning(meaning))
+}
+
 // Weigh fills in how close each rule is to a request.
 func (*Library) Weigh(tx *storage.Tx, rules []Rule, meaning *Meaning) {
 	bySkill := map[ID]func(text string) float64{}

@@ -29,7 +29,7 @@ func (c *Client) EmbeddingModel() string { return c.config.Embedding.Model }
 const shortestEmbedded = 100
 
 // Embed returns a vector for each text, all of one length. Of a text that is too long for the
-// model, it takes the start. Its error is a [Failure], the refusal of Admit, or that of ctx.
+// model, it takes the start. One that the service rejects gets zeros. Its error is a [Failure], the refusal of Admit, or that of ctx.
 func (c *Client) Embed(ctx context.Context, account Account, texts []string) ([][]float32, error) {
 	if !c.Embeds() {
 		return nil, Failure{Cause: NotConfigured}
@@ -37,15 +37,19 @@ func (c *Client) Embed(ctx context.Context, account Account, texts []string) ([]
 	account.Purpose = Embedding
 	vectors, err := c.embedOnce(ctx, account, texts)
 	switch half := len(texts) / 2; {
-	case CauseOf(err) != TooLong:
+	case CauseOf(err) != TooLong && CauseOf(err) != Rejected:
 	case half > 0:
 		var rest [][]float32
 		if vectors, err = c.Embed(ctx, account, texts[:half]); err == nil {
 			rest, err = c.Embed(ctx, account, texts[half:])
 		}
 		vectors = append(vectors, rest...)
-	case len(texts[0]) > shortestEmbedded:
+	case CauseOf(err) == TooLong && len(texts[0]) > shortestEmbedded:
 		vectors, err = c.Embed(ctx, account, []string{strings.ToValidUTF8(texts[0][:len(texts[0])*2/3], "")})
+	default: // if the service takes another text, this one is at fault and must not hold up the rest
+		if vectors, err = c.embedOnce(ctx, account, []string{"text"}); err == nil {
+			clear(vectors[0])
+		}
 	}
 	if err != nil {
 		return nil, err

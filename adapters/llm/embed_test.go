@@ -57,3 +57,20 @@ func TestAfterAFailedQueryTheNextOnesDoNotWait(t *testing.T) {
 	}
 	require.EqualValues(t, 1, calls.Load())
 }
+
+func TestARejectedTextHoldsUpNoOther(t *testing.T) {
+	var rejectsAll atomic.Bool
+	client := embeddingClient(t, func(w http.ResponseWriter, texts []string) {
+		if rejectsAll.Load() || slices.Contains(texts, "bad") {
+			http.Error(w, `{"error":{"message":"no"}}`, http.StatusBadRequest)
+			return
+		}
+		_ = json.NewEncoder(w).Encode(object{"data": slices.Repeat([]object{{"embedding": []int{1}}}, len(texts))})
+	})
+	vectors, err := client.Embed(t.Context(), Account{}, []string{"a", "bad", "c"})
+	require.NoError(t, err)
+	require.Equal(t, [][]float32{{1}, {0}, {1}}, vectors)
+	rejectsAll.Store(true)
+	_, err = client.Embed(t.Context(), Account{}, []string{"a", "b"})
+	require.Equal(t, Rejected, CauseOf(err))
+}

@@ -103,7 +103,9 @@ func File(tx *storage.Tx, actor access.Actor, ticket Ticket, report Evidence) (T
 		known := open[i]
 		known.Evidence = append(known.Evidence[max(0, len(known.Evidence)-mostEvidence+1):], report)
 		known.Skills = slices.Compact(slices.Sorted(slices.Values(append(known.Skills, ticket.Skills...))))
-		known.Reports++
+		if known.Reports++; known.Source != "" {
+			known.Description = ticket.Description // the latest correction holds
+		}
 		known.store(tx)
 		return known, nil
 	}

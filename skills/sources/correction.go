@@ -2,7 +2,6 @@ package sources
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
-	"azubi/storage/jobs"
 )
 
 // ChangedJob is queued when a passage with a correction has changed. Its handler passes the key to [Changed].
@@ -29,7 +27,13 @@ type tie struct {
 	Note    skills.ID `json:"note"`
 	Passage PassageID `json:"passage"`
 	At      time.Time `json:"at"`
+	// Scope and Digest are set while it is loose. They are those of the passage that has gone, and may come back in another file.
+	Scope  access.Scope `json:"scope,omitempty"`
+	Digest string       `json:"digest,omitempty"`
 }
+
+// loose stands for the source of the ties whose passage has gone.
+const loose ID = 0
 
 const corrections storage.Table[tie] = "sources.corrections" // by source and note
 
@@ -39,7 +43,7 @@ func tieKey(source ID, note skills.ID) string {
 
 // Correct makes a note the correction of a passage.
 func Correct(tx *storage.Tx, passage Passage, note skills.ID, at time.Time) {
-	corrections.Put(tx, tieKey(passage.Source.ID, note), tie{Note: note, Passage: passage.ID, At: at})
+	tie{Note: note, At: at}.bind(tx, passage.Source.ID, passage.ID)
 }
 
 // current returns the note, or the one that has taken its place, unless that is out of use.
@@ -65,36 +69,6 @@ func correctionsOf(tx *storage.Tx, audience access.Audience, source ID, passage 
 	slices.SortFunc(all, func(a, b Correction) int { return cmp.Compare(a.Note.ID, b.Note.ID) })
 	all = slices.CompactFunc(all, func(a, b Correction) bool { return a.Note.ID == b.Note.ID })
 	return all[max(0, len(all)-most):]
-}
-
-// moveCorrections ties each correction to the same passage in the new version, or else to the one that is most like it.
-func moveCorrections(tx *storage.Tx, old, next Source, doc *Document) {
-	for key, t := range corrections.Scan(tx, old.ID.key()) {
-		before, _ := passages.Get(tx, storage.Ordinal(t.Passage))
-		position, same := doc.successorOf(before)
-		t.Passage = next.First + PassageID(position)
-		corrections.Put(tx, key, t)
-		if !same {
-			jobs.Enqueue(tx, ChangedJob, fmt.Sprint(old.ID, " ", t.Note))
-		}
-	}
-}
-
-func (d *Document) successorOf(before passageRecord) (position int, same bool) {
-	sameText := func(r passageRecord) bool { return r.Text == before.Text }
-	if i := slices.IndexFunc(d.passages, func(r passageRecord) bool { return sameText(r) && r.Heading == before.Heading }); i >= 0 {
-		return i, true
-	}
-	if i := slices.IndexFunc(d.passages, sameText); i >= 0 {
-		return i, true
-	}
-	gist, best := skills.GistOf(before.Heading+"\n"+before.Text), 0.0
-	for i, record := range d.passages {
-		if alike := gist.Like(skills.GistOf(record.Heading + "\n" + record.Text)); alike > best {
-			position, best = i, alike
-		}
-	}
-	return position, false
 }
 
 // Changed returns the passage and the correction that a [ChangedJob] is about, unless either has gone.

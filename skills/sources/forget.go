@@ -7,10 +7,11 @@ import (
 	"azubi/storage"
 )
 
-// Remove destroys a source with its passages and vectors. The notes that corrected it stay.
+// Remove destroys a source with its passages and vectors. The notes that corrected it stay, and follow their passages into another file.
 func Remove(tx *storage.Tx, actor access.Actor, source Source) error {
 	err := access.Permit(actor, access.Maintain, source.target())
-	if err == nil {
+	if now, exists := stored.Get(tx, source.ID.key()); err == nil && exists {
+		moveCorrections(tx, now, Source{}, nil)
 		destroy(tx, actor.ID, source.ID)
 	}
 	return err

@@ -69,6 +69,7 @@ func Keep(tx *storage.Tx, actor access.Actor, wanted Source, doc *Document) (Sou
 	}
 	next.Name, next.Title, next.Updated, next.First, next.Passages = norm.NFC.String(next.Name), doc.title, tx.Now(), all.Last+1, len(doc.passages)
 	moveCorrections(tx, old, next, doc)
+	adoptCorrections(tx, next, doc)
 	if meanings.InUse(tx) {
 		old.span().Replace(tx, next.span(), next.embeddedTexts(doc.passages))
 	}

@@ -96,6 +96,9 @@ func Embed(ctx context.Context, db *storage.DB, embedder skills.Embedder) error 
 // Unembedded reports whether [Embed] has work to do for a model.
 func Unembedded(tx *storage.Tx, model string) bool { return meanings.Behind(tx, model) }
 
+// Notice is [skills.Library.Notice] for the passages.
+func Notice(tx *storage.Tx, meaning skills.Meaning) { meanings.Notice(tx, vectors.Meaning(meaning)) }
+
 // CheckIndex fails unless the index holds each passage exactly once, and no other.
 func CheckIndex(tx *storage.Tx) error {
 	wanted := map[access.Scope][]uint64{}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"azubi/adapters/llm"
@@ -57,6 +58,8 @@ type Agent struct {
 	Log    *slog.Logger
 
 	indexes prompt.Indexes
+	// vectorLength is that of the last request's.
+	vectorLength atomic.Int64
 }
 
 // Turn identifies a turn that has begun.

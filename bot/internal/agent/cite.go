@@ -31,7 +31,7 @@ func (p *progress) given(tx *storage.Tx) (all []given) {
 }
 
 // ownList matches the sign before the list of sources that code has checked. The model doesn't get to write it.
-var ownList = regexp.MustCompile(`📚\x{fe0f}?\s*([*_]*\pL+[*_]*:)`)
+var ownList = regexp.MustCompile(`📚\x{fe0f}?\s*([*_]*(?i:sources|quellen))`)
 
 // cite records what an answer rests on, or that nothing answers the question.
 // It returns the answer with the names of sources in the place of any labels.
@@ -46,7 +46,7 @@ func (p *progress) cite(tx *storage.Tx, answer string, closing prompt.Closing) s
 		cited = named(all, closing.Sources, answer)
 	}
 	if closing.Sources == nil && len(cited) == 0 && !closing.Unknown {
-		cited = echoed(all, answer, p.run.Request, leastEchoed)
+		cited = p.evident(all, answer)
 	}
 	for _, passage := range cited {
 		p.consult(passage.Passage).Cited = true
@@ -85,8 +85,19 @@ func mentions(text, name string) bool {
 	return at == 0 || at > 0 && strings.ContainsRune(" \n([`*\"", rune(text[at-1]))
 }
 
-// leastEchoed is how much of an answer a passage has to supply, to be cited without the model's word.
-const leastEchoed = 0.3
+// evident returns the passage that an answer shows it has used, though the model hasn't said so.
+func (p *progress) evident(all []given, answer string) []given {
+	least, request := 0.3, skills.GistOf(p.run.Request)
+	if len(p.run.Relied()) > 0 { // a draft can be on a passage's topic by chance
+		least = 0.6
+	}
+	if !isQuestion(p.run.Request) { // and a reply to thanks can have its few words
+		all = slices.DeleteFunc(slices.Clone(all), func(passage given) bool { return request.Within(skills.GistOf(passage.words())) == 0 })
+	}
+	return echoed(all, answer, p.run.Request, least)
+}
+
+func isQuestion(text string) bool { return strings.ContainsAny(text, "?？") }
 
 // echoed returns the passage that supplies the most of an answer, if that is enough. Of equals, it takes the first.
 func echoed(all []given, answer, request string, least float64) (best []given) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"slices"
-	"strings"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/prompt"
@@ -20,7 +19,7 @@ var groundPrompt string
 // rather guess, and confirms its guess if it is asked. So code looks for the answer's source, and the model only sorts the question.
 func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.Message {
 	answer, closing := prompt.SplitAnswer(draft.Text)
-	if !a.Careful || closing.Unknown || answer == "" || !strings.ContainsAny(p.run.Request, "?？") || p.run.Files > 0 {
+	if !a.Careful || closing.Unknown || answer == "" || !isQuestion(p.run.Request) || p.run.Files > 0 {
 		return draft
 	}
 	material, err := storage.Read(a.DB, p.material)

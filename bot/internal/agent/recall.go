@@ -73,18 +73,6 @@ func (a *Agent) Search(ctx context.Context, from origin.Origin, text string, mat
 	return found, err
 }
 
-// MeaningOf returns nil without an embedding model, or while that is down or slow. Recall then goes by words.
-func (a *Agent) MeaningOf(ctx context.Context, from origin.Origin, text string) *skills.Meaning {
-	vector, err := a.Model.EmbedQuery(ctx, from.Account(llm.Embedding), text)
-	if err != nil && ctx.Err() == nil {
-		a.Log.Warn("recall goes by words for now", "error", err)
-	}
-	if vector == nil {
-		return nil
-	}
-	return &skills.Meaning{Model: a.Model.EmbeddingModel(), Vector: vector}
-}
-
 // SearchEarly starts a search for a message that is still on its way to disk. The result is for [Agent.Search].
 func (a *Agent) SearchEarly(from origin.Origin, text string) (result func() Found) {
 	if a.Model.Embeds() { // the search has to wait for the message's meaning

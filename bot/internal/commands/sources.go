@@ -13,8 +13,10 @@ import (
 // mostQuoted is how many passages a search shows in full.
 const mostQuoted = 3
 
-// keep is for a message without files. The bot reads a message's own before any transaction.
-func (c call) keep() (string, error) { return c.Editor.KeepLastFiles(c.tx, c.from), nil }
+// keep is for the model's offer. The bot cuts the files of a typed command before any transaction.
+func (c call) keep() (string, error) {
+	return c.Editor.KeepFiles(c.tx, c.from, learn.LastFiles(c.tx, c.from)), nil
+}
 
 func (c call) sources() (string, error) {
 	if c.args != "" {

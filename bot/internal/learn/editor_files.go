@@ -28,6 +28,12 @@ func CutFile(name, event, text string) File {
 	return File{name: name, event: event, digest: sources.Digest([]byte(text)), doc: doc, fault: err}
 }
 
+// replaces reports whether keeping the file would overwrite another version.
+func (f File) replaces(tx *storage.Tx, scope access.Scope) bool {
+	old, exists := sources.Named(tx, scope, f.name)
+	return exists && old.Digest != f.digest
+}
+
 // RefusedFile is one that couldn't be read.
 func RefusedFile(name string, cause error) File { return File{name: name, fault: cause} }
 
@@ -37,6 +43,8 @@ type attachments struct {
 	Event        string `json:"event"`
 	// cut spares the write lock the work, unless a question came in between.
 	cut []File
+	// guessed says that nobody has asked in so many words to keep them.
+	guessed bool
 }
 
 func (a attachments) files(tx *storage.Tx) []conversation.File {
@@ -54,8 +62,8 @@ func (a attachments) cutAll(tx *storage.Tx) (cut []File) {
 	return cut
 }
 
-// KeepLastFiles keeps those of the last message in a conversation that had any, and returns what to say.
-func (e *Editor) KeepLastFiles(tx *storage.Tx, from origin.Origin) string {
+// LastFiles returns those of the last message in a conversation that had any.
+func LastFiles(tx *storage.Tx, from origin.Origin) []File {
 	last := attachments{}
 	if here, ok := conversation.In(tx, from.Place); ok && slices.Equal(here.Audience, from.Actor.Audience.Scopes) {
 		for _, file := range here.Files {
@@ -64,7 +72,7 @@ func (e *Editor) KeepLastFiles(tx *storage.Tx, from origin.Origin) string {
 			}
 		}
 	}
-	return e.KeepFiles(tx, from, last.cutAll(tx))
+	return last.cutAll(tx)
 }
 
 // KeepFiles makes sources of files, in the scope of the place, and returns what to say of each.

@@ -7,12 +7,10 @@ import (
 	"strings"
 	"time"
 
-	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
-	"azubi/skills/runs"
 	"azubi/skills/sources"
 	"azubi/storage"
 	"azubi/storage/jobs"
@@ -77,10 +75,8 @@ func (e *Editor) planNote(tx *storage.Tx, from origin.Origin, note pendingNote) 
 // with its person, and returns the confirmation.
 func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about skills.About) (string, error) {
 	note := pendingNote{Text: text, About: about}
-	if here, ok := conversation.In(tx, from.Place); ok && !isTaste(about) {
-		x := exchange{from: from, run: runs.Run{Request: text}}
-		x.corrected, _ = runs.Get(tx, from.Actor.Audience, here.LastRun)
-		note.Corrects = x.correctedPassage(tx, lesson{Text: text}, 0)
+	if !isTaste(about) {
+		note.Corrects = remembered(tx, from, text)
 	}
 	return e.keepNote(tx, from, note)
 }

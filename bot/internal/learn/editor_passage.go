@@ -31,8 +31,8 @@ func (e *Editor) correctPassage(tx *storage.Tx, from origin.Origin, passage sour
 	if err != nil {
 		return said
 	}
-	// The owner hears nothing of a correction that stays in a private place.
-	if owner := passage.Source.Owner; ticket.Reports == 1 && note.Scope == passage.Source.Scope && owner != from.Actor.ID {
+	// The owner hears of the first correction, and of none that stays in a private place.
+	if owner := passage.Source.Owner; len(passage.Corrections) == 0 && note.Scope == passage.Source.Scope && owner != from.Actor.ID {
 		if direct, ok := origin.Direct(owner); ok {
 			language := origin.LanguageOf(tx, owner, from.Language)
 			e.outbox.Tell(tx, direct, origin.About(note.Scope, owner, language), language.Say(wording.YourSourceCorrected,

@@ -28,7 +28,7 @@ func (l *Listener) handedOver(x exchange, heard reading) (_ *attachments, err er
 	if x.run.Files == 0 || !wanted || x.from.Actor.Role < access.Member || x.from.Exposed() {
 		return nil, nil
 	}
-	files := attachments{Conversation: x.run.Conversation, Event: x.run.Source.Message}
+	files := attachments{Conversation: x.run.Conversation, Event: x.run.Source.Message, guessed: heard.Files != keepAll}
 	if files.cut, err = storage.Read(l.DB, files.cutAll); len(files.cut) == 0 {
 		return nil, err
 	}
@@ -38,12 +38,13 @@ func (l *Listener) handedOver(x exchange, heard reading) (_ *attachments, err er
 // settleFiles keeps the files that were handed over, asks about them, or says that it hasn't kept them.
 func (l *Listener) settleFiles(tx *storage.Tx, x exchange, files *attachments, lessons []prepared, out *outcome) {
 	from := x.from
+	replaces := func(file File) bool { return file.replaces(tx, from.Actor.Scope) }
 	switch {
 	case files == nil:
 		if x.run.Files > 0 && slices.ContainsFunc(lessons, func(heard prepared) bool { return heard.Kind == fact || heard.Kind == procedure }) {
 			out.said = append(out.said, from.Say(wording.FileNotKept))
 		}
-	case l.Careful || len(out.ask) > 0:
+	case l.Careful || len(out.ask) > 0 || files.guessed && slices.ContainsFunc(files.cut, replaces):
 		var names []string
 		for _, file := range files.cut {
 			names = append(names, file.name)

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/origin"
 	"azubi/skills"
 	"azubi/skills/runs"
 	"azubi/skills/sources"
@@ -42,7 +44,7 @@ func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID)
 	skills.SortByLikeness(cited, gist, wholeText)
 	for _, passage := range cited {
 		topic := strings.Join([]string{wholeText(passage), x.corrected.Request, x.corrected.Reply}, "\n")
-		if concerns(heard.Subject, topic) && skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(topic)) >= leastOnTopic {
+		if !x.confirms(heard.Text, passage) && concerns(heard.Subject, topic) && skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(topic)) >= leastOnTopic {
 			return passage.ID
 		}
 	}
@@ -52,6 +54,33 @@ func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID)
 		}
 	}
 	return 0
+}
+
+// confirms reports whether a fact's figures are those of the passage and of the reply.
+func (x exchange) confirms(fact string, passage sources.Passage) bool {
+	figures := figure.FindAllString(fact, -1)
+	isNew := func(f string) bool {
+		return !slices.Contains(figure.FindAllString(passage.Text, -1), f) || !slices.Contains(figure.FindAllString(x.corrected.Reply, -1), f)
+	}
+	return len(figures) > 0 && len(passage.Corrections) == 0 && !slices.ContainsFunc(figures, isNew)
+}
+
+// remembered is [exchange.correctedPassage] for a fact that comes by command, and so has had no turn.
+func remembered(tx *storage.Tx, from origin.Origin, text string) sources.PassageID {
+	audience := from.Actor.Audience
+	if from.Exposed() || !sources.Any(tx, audience) {
+		return 0
+	}
+	x := exchange{from: from, run: runs.Run{Request: text}}
+	if here, ok := conversation.In(tx, from.Place); ok {
+		x.corrected, _ = runs.Get(tx, audience, here.LastRun)
+	}
+	if figure.MatchString(text) {
+		for _, hit := range sources.Search(tx, audience, skills.Query{Text: text, Limit: mostSuspected}, 0) {
+			x.run.Passages = append(x.run.Passages, runs.Passage{ID: hit.ID})
+		}
+	}
+	return x.correctedPassage(tx, lesson{Text: text}, 0)
 }
 
 func wholeText(passage sources.Passage) string {

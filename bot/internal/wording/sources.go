@@ -94,6 +94,7 @@ var germanFiles = map[string]string{
 	"it is encrypted; save a copy without the password":                                                                 "die Datei ist verschlüsselt; speichere eine Kopie ohne Passwort",
 	"it holds no text, so it seems to be a scan; run text recognition (OCR) on it, or send its pages as images in chat": "die Datei enthält keinen Text und ist wohl ein Scan; lass eine Texterkennung (OCR) darüber laufen, oder schick die Seiten als Bilder im Chat",
 	"it is an image, whatever its name says; run text recognition (OCR) on a scan":                                      "die Datei ist ein Bild, auch wenn sie anders heißt; lass über einen Scan eine Texterkennung (OCR) laufen",
+	"its HTML has too many elements that are never closed":                                                              "ihr HTML hat zu viele Elemente, die nie geschlossen werden",
 	"reading it takes too long":                                                                                         "das Lesen dauert zu lange",
 	"it has more than %d pages":                                                                                         "die Datei hat mehr als %d Seiten",
 	"it unpacks to more than %d MiB":                                                                                    "die Datei hat entpackt mehr als %d MiB",

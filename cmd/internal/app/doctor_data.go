@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 
+	"azubi/adapters/llm"
 	"azubi/skills"
 	"azubi/skills/sources"
 	"azubi/storage"
@@ -31,6 +32,7 @@ var checkData = Operation[None, checkup]{"doctor", func(a *app, ctx context.Cont
 	found.backups(a)
 	found.mirror(a)
 	found.folders(ctx, a)
+	found.vectors(a)
 	return found, nil
 }}
 
@@ -78,5 +80,16 @@ func (c *checkup) mirror(a *app) {
 		c.warn("mirror", "%v", err)
 	} else {
 		c.add("mirror", err)
+	}
+}
+
+// vectors has a row only while some are missing.
+func (c *checkup) vectors(a *app) {
+	service, _ := embeddingService(a.config.Model) // whose faults have a row of their own
+	behind, _ := storage.Read(a.db, func(tx *storage.Tx) bool {
+		return a.library.Unembedded(tx, service.Model) || sources.Unembedded(tx, service.Model)
+	})
+	if behind && service != (llm.Service{}) {
+		c.warn("vectors", "some texts are found by their words only; a running Azubi embeds them, and logs it if that fails")
 	}
 }

@@ -80,10 +80,18 @@ func (a *app) syncFolder(ctx context.Context, name string, folder config.Folder)
 	if err := run.Add(ctx, listing); err != nil {
 		return run.Tally, err
 	}
-	if len(listing.Faults) == 0 { // or a file that can't be seen would count as deleted
-		if err := a.removeDeleted(ctx, run, listing); err != nil {
-			return run.Tally, err
-		}
+	whole := len(listing.Faults) == 0 // or a file that can't be seen would count as deleted
+	if whole && run.Added+run.Updated+run.Unchanged == 0 {
+		whole, run.Refused = false, append(run.Refused, folder.Folder+" has no document that can be read, so its sources stay as they are")
+	}
+	present := map[string]bool{}
+	for _, document := range listing.Documents {
+		present[document.Name] = !slices.Contains(run.blank, document.Name)
+	}
+	// What is left in another scope goes in any case, since the folder has been given to another channel.
+	err := a.removeSources(ctx, run, func(source sources.Source) bool { return source.Scope != run.scope() || whole && !present[source.Path] })
+	if err != nil {
+		return run.Tally, err
 	}
 	return run.Tally, a.reportTroubles(name, run.scope(), run.Refused)
 }
@@ -106,15 +114,10 @@ func listFolder(ctx context.Context, path string) (listing folders.Listing) {
 	return listing
 }
 
-// removeDeleted also removes what is left in another scope, after the folder's channel has changed.
-func (a *app) removeDeleted(ctx context.Context, run *Import, listing folders.Listing) error {
-	present := map[string]bool{}
-	for _, document := range listing.Documents {
-		present[document.Name] = !slices.Contains(run.blank, document.Name)
-	}
+func (a *app) removeSources(ctx context.Context, run *Import, isGone func(sources.Source) bool) error {
 	gone, err := storage.Read(a.db, func(tx *storage.Tx) []sources.Source {
 		return slices.DeleteFunc(slices.Collect(sources.All(tx, operator.Audience)), func(source sources.Source) bool {
-			return source.Folder != run.Folder || present[source.Path] && source.Scope == run.scope()
+			return source.Folder != run.Folder || !isGone(source)
 		})
 	})
 	for _, source := range gone {

@@ -1,6 +1,8 @@
 package e2e
 
 import (
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -44,6 +46,9 @@ func TestAnAnswerCitesOnlyWhatTheModelWasGiven(t *testing.T) {
 		require.Equal(t, strings.HasSuffix(shown, cited), len(answer.Sources) == 1, written)
 		require.Contains(t, s.followUp(answer, "!why").Text, "The hotel limit is 130 euros a night.")
 	}
+	answer := s.ask("u1", hotelQuestion)
+	s.model.on(turn, says("Good night."))
+	require.Empty(t, s.followUp(answer, "Thanks").Sources)
 }
 
 func TestTheModelSearchesAndReadsOn(t *testing.T) {
@@ -67,6 +72,7 @@ func TestWithoutAModelTheBestPassagesAreQuoted(t *testing.T) {
 	require.Equal(t, []string{"travel.md"}, answer.Sources)
 	s.send(event{Thread: answer.Thread, Text: "!remember The limit is 150 now."})
 	require.Contains(t, s.ask("u2", "Hotels?").Text, "✏️ The limit is 150 now. (corrected by u1")
+	require.Contains(t, s.send(event{Text: "!remember Everyone has 30 days of leave."})[0].Text, "It holds over `people/leave.md")
 }
 
 func TestAQuestionThatNothingAnswersReachesTheReport(t *testing.T) {
@@ -112,7 +118,15 @@ func TestACorrectionComesWithItsPassageThroughEverySync(t *testing.T) {
 	require.Empty(t, toOwner(tm.after(event{Text: "!help"})), "the passage is the same")
 	require.Regexp(t, corrected, prompt())
 
-	tm.write("handbook/travel.md", strings.Replace(travelPage, "130", "160", 1))
+	tm.write("handbook/travel.md", "## Meals\n\nUp to 30 euros.")
+	tm.write("handbook/very/new.md", travelPage)
+	tm.run("sources", "sync")
+	require.Regexp(t, corrected, prompt(), "the section has moved")
+	require.NoError(t, os.Rename(filepath.Join(tm.home, "handbook/very/new.md"), filepath.Join(tm.home, "handbook/trips.md")))
+	tm.run("sources", "sync")
+	require.Regexp(t, corrected, prompt(), "the file is renamed")
+
+	tm.write("handbook/trips.md", strings.Replace(travelPage, "130", "160", 1))
 	tm.run("sources", "sync")
 	question := only(t, "question", tm.after(event{Text: "!help"}))
 	require.Contains(t, question.Text, "160 euros")

@@ -121,6 +121,8 @@ func TestAFolderIsSyncedAndNeverEmptiedByItsAbsence(t *testing.T) {
 	require.NoError(t, os.Remove(filepath.Join(tm.home, "handbook/people/leave.md")))
 	require.Equal(t, "handbook: 0 added, 0 updated, 1 unchanged, 0 refused, 1 removed.\nother: 0 added, 0 updated, 1 unchanged, 0 refused.\n", tm.run("sources", "sync"))
 
+	tm.write("handbook/travel.md", "")
+	require.Contains(t, tm.try("", "sources", "sync").stderr, "so its sources stay as they are")
 	for _, gone := range []string{"handbook/travel.md", "handbook"} {
 		require.NoError(t, os.RemoveAll(filepath.Join(tm.home, gone)))
 		for range 2 {
@@ -129,6 +131,9 @@ func TestAFolderIsSyncedAndNeverEmptiedByItsAbsence(t *testing.T) {
 		require.Contains(t, tm.sourceNames(), "travel.md")
 		require.Contains(t, tm.try("", "doctor", "--quick").stdout, "so its sources stay as they are")
 	}
+	tm.configure(syncedFolder + "channel = 'terminal:board'\n")
+	tm.try("", "sources", "sync")
+	require.Empty(t, tm.found("sources", hotelQuestion), "it is no longer the team's")
 }
 
 func TestAFileThatIsKeptInChatHasTheScopeOfItsPlace(t *testing.T) {
@@ -167,5 +172,8 @@ func TestPlainWordsKeepAFileOnlyIfItIsHandedOver(t *testing.T) {
 	unsure := lastingFact("This is the new list.", "").lasts("unsure")
 	s.react("u1", only(t, "question", attach("asked.md", fields{"lessons": []lesson{unsure}})), "✅")
 	require.Contains(t, s.one(event{Thread: "once.md", Text: "!keep"}).Text, "Kept `once.md`")
+	s.model.on(listen, teaches(lastingFact("Quince is a customer.", "Quince")))
+	other := s.send(event{Text: "Quince is a customer.", File: file("kept.md", []byte("A draft."))})
+	require.Contains(t, only(t, "question", other).Text, "kept.md", "a guess overwrites nothing")
 	require.Equal(t, []string{"asked.md", "kept.md", "list.md", "once.md"}, s.sourceNames())
 }

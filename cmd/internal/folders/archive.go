@@ -12,6 +12,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -61,6 +62,9 @@ func (s *Source) unpackInner() error {
 	return err
 }
 
+// notionRoot matches the folder around Notion's export, whose name is another each time.
+var notionRoot = regexp.MustCompile(`^Export-[0-9a-f-]{36}$`)
+
 func (s *Source) unpackAll(archive string) error {
 	err := s.unpack(archive)
 	if err == nil && s.documents {
@@ -72,8 +76,8 @@ func (s *Source) unpackAll(archive string) error {
 		matters := entry.IsDir() || isSkillFile(entry.Name()) || s.documents
 		return isClutter(entry.Name()) || !matters
 	})
-	if len(entries) == 1 && entries[0].IsDir() && entries[0].Name() == s.name {
-		s.root = filepath.Join(s.root, s.name)
+	if len(entries) == 1 && entries[0].IsDir() && (entries[0].Name() == s.name || s.documents && notionRoot.MatchString(entries[0].Name())) {
+		s.root = filepath.Join(s.root, entries[0].Name())
 	}
 	return err
 }

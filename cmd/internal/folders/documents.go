@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -55,6 +56,8 @@ func (s *Source) Documents() (found Listing) {
 		case relative != "." && isHidden(entry.Name()) && entry.IsDir():
 			return fs.SkipDir
 		case entry.IsDir() || isHidden(entry.Name()):
+		case s.isPartialView(relative):
+			found.Others++
 		case sources.IsDocument(relative) || slices.Contains(unreadable, strings.ToLower(path.Ext(relative))):
 			found.Documents = append(found.Documents, Document{Name: relative, File: s.show(relative), source: s, relative: relative})
 		default:
@@ -64,6 +67,18 @@ func (s *Source) Documents() (found Listing) {
 	})
 	return found
 }
+
+// isPartialView reports whether a file is one view of a database that Notion has also exported in full.
+func (s *Source) isPartialView(relative string) bool {
+	view := notionView.FindStringSubmatch(relative)
+	if view == nil {
+		return false
+	}
+	_, _, err := s.resolve(view[1] + "_all.csv")
+	return err == nil
+}
+
+var notionView = regexp.MustCompile(`^(.* [0-9a-f]{32})\.csv$`)
 
 // Read returns the file's bytes. Its error doesn't name the file.
 func (d Document) Read() ([]byte, error) {

@@ -77,6 +77,9 @@ func (s Store) Search(tx *storage.Tx, meaning *Meaning, shelves ...Shelf) *Searc
 			search.compare(e)
 		}
 	}
+	if len(search.cosines) == 0 {
+		return nil
+	}
 	return search
 }
 
@@ -91,7 +94,7 @@ func blocksOn(tx *storage.Tx, shelves []Shelf) (all []block) {
 
 func (s *Search) compare(e entry) float32 {
 	cosine := e.cosine(s.query)
-	if best, known := s.cosines[e.id]; !known || cosine > best {
+	if best, known := s.cosines[e.id]; e.scale > 0 && (!known || cosine > best) { // zeros count as no vector
 		s.cosines[e.id] = cosine
 	}
 	return cosine

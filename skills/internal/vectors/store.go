@@ -153,3 +153,11 @@ func (s Store) Behind(tx *storage.Tx, modelName string) bool {
 	stored, ok := models.Get(tx, string(s))
 	return !ok || stored.Name != modelName
 }
+
+// Notice has all vectors rebuilt if a query's shows that a server has put another model behind the same name.
+func (s Store) Notice(tx *storage.Tx, meaning Meaning) {
+	if stored, ok := models.Get(tx, string(s)); ok && stored.Name == meaning.Model && stored.Dimensions != len(meaning.Vector) {
+		models.Put(tx, string(s), model{Name: stored.Name + " (replaced)"})
+		jobs.Enqueue(tx, string(s), "")
+	}
+}

@@ -82,6 +82,9 @@ func TestAnotherModelBehindTheSameNameRebuildsAll(t *testing.T) {
 	db, span := openDB(t), Span{testStore.Shelf("team"), 1, 300}
 	fill(t, db, span, 64)
 	require.Zero(t, nearestTo(t, db, span.Shelf, vectorOf("7", 32)))
+	require.NoError(t, db.Update(func(tx *storage.Tx) error { testStore.Notice(tx, Meaning{"m", vectorOf("7", 48)}); return nil }))
+	fill(t, db, span, 48)
+	require.EqualValues(t, 7, nearestTo(t, db, span.Shelf, vectorOf("7", 48)), "a query has shown it")
 	longer := Span{span.Shelf, 1, 301}
 	require.NoError(t, db.Update(func(tx *storage.Tx) error { span.Replace(tx, longer, textsOf(longer)); return nil }))
 	fill(t, db, longer, 32)

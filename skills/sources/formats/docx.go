@@ -72,10 +72,14 @@ type wordWriter struct {
 	strings.Builder
 	styles map[string]string
 	// mark is what the paragraph begins with, once it turns out to have text.
-	mark   string
-	cells  int
-	inText bool
+	mark string
+	// cells is how deep in tables it is, and span how many columns the cell takes.
+	cells, span int
+	inText      bool
 }
+
+// widestTable is what Word allows.
+const widestTable = 63
 
 // deepestElement is far beyond tables in text boxes in tables.
 const deepestElement = 500
@@ -117,6 +121,10 @@ func wordText(file *zip.File, styles map[string]string, limit int) (string, erro
 }
 
 func (w *wordWriter) write(text string) {
+	beginsLine := w.Len() == 0 || strings.HasSuffix(w.String(), "\n")
+	if looksMarked := strings.HasPrefix(text, "#") || strings.HasPrefix(text, "|"); w.mark == "" && beginsLine && looksMarked {
+		w.mark = " "
+	}
 	if w.cells == 0 {
 		w.WriteString(w.mark)
 	}
@@ -145,6 +153,10 @@ func (w *wordWriter) open(element xml.StartElement) {
 	case "tc":
 		w.cells++
 		w.WriteString("| ")
+	case "gridSpan":
+		for _, columns := range element.Attr {
+			w.span, _ = strconv.Atoi(columns.Value)
+		}
 	case "tab":
 		w.write("\t")
 	case "noBreakHyphen":
@@ -157,7 +169,8 @@ func (w *wordWriter) open(element xml.StartElement) {
 func (w *wordWriter) close(name string) {
 	switch w.inText = false; name {
 	case "tc":
-		w.cells--
+		w.WriteString(strings.Repeat("| ", max(1, min(w.span, widestTable))-1))
+		w.cells, w.span = w.cells-1, 0
 	case "p", "tr":
 		w.mark = ""
 		w.endLine()

@@ -69,7 +69,8 @@ func TestEachFormatBecomesText(t *testing.T) {
 		"offer.PDF": {pdf(`K\344se`, "", "Total 3"), Content{Text: "[page 1]\nKäse\n\n[page 3]\nTotal 3", BlankPages: 1}},
 		"book.xlsx": {xlsx(t), Content{Text: "[sheet Sheet1]\n\"Quince, ripe\",,3.5,2030-01-02\n\n[sheet Later]\nMedlar"}},
 		"plan.docx": {docx(t, `<w:p><w:pPr><w:pStyle w:val="Heading2"/><w:numPr/></w:pPr><w:r><w:t>Steps</w:t></w:r></w:p>`+
-			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Pack</w:t></w:r></w:p>`), Content{Text: "## Steps\n- Pack"}},
+			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Pack</w:t></w:r></w:p><w:p><w:t># of vans</w:t></w:p>`+
+			`<w:tr><w:tc><w:gridSpan w:val="2"/><w:t>a </w:t></w:tc><w:tc><w:t>c</w:t></w:tc></w:tr>`), Content{Text: "## Steps\n- Pack\n # of vans\n| a | | c"}},
 		"memo.docx": {docx(t, `<w:p><w:pPr><w:tabs><w:tab/></w:tabs></w:pPr><w:r><w:t>Pay </w:t></w:r><w:del><w:r><w:delText>5</w:delText></w:r></w:del>`+
 			`<w:ins><w:r><w:t>7</w:t></w:r></w:ins><w:hyperlink><w:r><w:t> here</w:t></w:r></w:hyperlink></w:p>`+
 			`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`),

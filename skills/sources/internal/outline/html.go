@@ -13,9 +13,13 @@ import (
 
 var (
 	// furniture stands around a page's content. The ids are those of Confluence's export.
-	furniture    = strings.Fields("head script style noscript template svg iframe nav footer button select")
+	furniture    = strings.Fields("head script style noscript template svg iframe nav footer select")
 	furnitureIDs = strings.Fields("breadcrumb-section footer")
-	inline       = strings.Fields("a abbr b bdi big cite code del em font i img ins kbd label mark q s samp small span strong sub sup time tt u var wbr")
+	inline       = strings.Fields("a abbr b bdi big button cite code del em font i img input ins kbd label mark q s samp small span strike strong sub sup time tt u var wbr")
+	// marks stand before and after the elements whose text would mislead without them.
+	marks = map[string][2]string{"del": {"~~", "~~"}, "s": {"~~", "~~"}, "strike": {"~~", "~~"}, "sup": {"^", ""}}
+	// reopened are the elements that the parser copies into each block, for as long as they aren't closed.
+	reopened = strings.Fields("b big code em font i nobr s small strike strong tt u")
 )
 
 func (r *reader) webPage(text string) error { return r.html(r.unwrap(text)) }
@@ -23,6 +27,9 @@ func (r *reader) webPage(text string) error { return r.html(r.unwrap(text)) }
 func (r *reader) html(text string) error {
 	if text == "" {
 		return nil
+	}
+	if swells(text) {
+		return refusal.New("its HTML has too many elements that are never closed")
 	}
 	page, err := html.Parse(strings.NewReader(text))
 	if err != nil { // a string can be read, and any text is HTML, so this is the parser's limit
@@ -35,6 +42,27 @@ func (r *reader) html(text string) error {
 	}
 	r.element(page)
 	return nil
+}
+
+// swells reports whether the parser would make more than a million copies.
+func swells(text string) bool {
+	const mostCopies = 1_000_000
+	open, copies := 0, 0
+	for tokens := html.NewTokenizer(strings.NewReader(text)); copies <= mostCopies; {
+		kind := tokens.Next()
+		name, _ := tokens.TagName()
+		switch isReopened := slices.Contains(reopened, string(name)); {
+		case kind == html.ErrorToken:
+			return false
+		case kind == html.EndTagToken && isReopened:
+			open = max(0, open-1)
+		case isReopened:
+			open++
+		case kind == html.StartTagToken:
+			copies += max(0, open-3) // a few cost little, and a long page would be refused for them
+		}
+	}
+	return true
 }
 
 // element adds a node's children. Text and inline elements in a row make a paragraph.
@@ -53,7 +81,7 @@ func (r *reader) element(parent *html.Node) {
 			r.heading(int(name[1]-'0'), Words(textOf(node)))
 		case name == "ul" || name == "ol":
 			r.list(node)
-		case name == "table" && !isLayout(node):
+		case name == "table" && !holds(node, "h1", "h2", "table"): // or it only arranges the page
 			r.htmlTable(node)
 		case name == "pre":
 			r.paragraph(verbatim(node))
@@ -69,14 +97,13 @@ func flows(node *html.Node) bool {
 }
 
 func isFurniture(node *html.Node) bool {
-	hidden := slices.ContainsFunc(node.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
-	return hidden || slices.Contains(furniture, node.Data) || slices.Contains(furnitureIDs, attribute(node, "id"))
+	return has(node, "hidden") || slices.Contains(furniture, node.Data) || slices.Contains(furnitureIDs, attribute(node, "id"))
 }
 
-// isLayout reports whether a table only arranges the page.
-func isLayout(table *html.Node) bool {
-	for node := range table.Descendants() {
-		if node.Type == html.ElementNode && slices.Contains([]string{"h1", "h2", "table"}, node.Data) {
+// holds reports whether a node has one of these elements inside.
+func holds(outer *html.Node, names ...string) bool {
+	for node := range outer.Descendants() {
+		if node.Type == html.ElementNode && slices.Contains(names, node.Data) {
 			return true
 		}
 	}
@@ -86,6 +113,10 @@ func isLayout(table *html.Node) bool {
 func (r *reader) list(list *html.Node) {
 	number, _ := strconv.Atoi(cmp.Or(attribute(list, "start"), "1"))
 	for item := range list.ChildNodes() {
+		if holds(item, "table") {
+			r.element(item)
+			continue
+		}
 		text, mark := tidyLines(textOf(item)), "- "
 		if text == "" {
 			continue
@@ -114,76 +145,25 @@ func (r *reader) htmlTable(table *html.Node) {
 			continue
 		}
 		var row []string
-		for cell := range node.ChildNodes() {
-			if cell.Type != html.ElementNode {
-				continue
-			}
+		fromAbove := func() {
 			for span := above[len(row)]; span.rows > 0; span = above[len(row)] {
 				above[len(row)] = spanning{span.text, span.rows - 1}
 				row = append(row, span.text)
 			}
+		}
+		for cell := range node.ChildNodes() {
+			if cell.Type != html.ElementNode {
+				continue
+			}
+			fromAbove()
 			down, _ := strconv.Atoi(attribute(cell, "rowspan"))
 			across, _ := strconv.Atoi(attribute(cell, "colspan"))
 			text := textOf(cell)
 			above[len(row)] = spanning{clip(oneLine(text), longestRepeated), min(down, widestSpan) - 1}
 			row = append(append(row, text), make([]string, max(1, min(across, widestSpan))-1)...)
 		}
+		fromAbove()
 		rows = append(rows, row)
 	}
 	r.table(rows)
-}
-
-func textOf(node *html.Node) string {
-	var text strings.Builder
-	writeText(&text, node)
-	return text.String()
-}
-
-func writeText(text *strings.Builder, node *html.Node) {
-	if node.Type == html.TextNode {
-		text.WriteString(strings.ReplaceAll(node.Data, "\n", " "))
-	}
-	if node.Type != html.ElementNode || isFurniture(node) {
-		return
-	}
-	before, after := "", ""
-	if address := attribute(node, "href"); node.Data == "a" && leadsOut(address) {
-		before, after = "[", "]("+address+")"
-	} else if !slices.Contains(inline, node.Data) {
-		before, after = "\n", "\n"
-	}
-	text.WriteString(before)
-	for child := range node.ChildNodes() {
-		writeText(text, child)
-	}
-	text.WriteString(after)
-}
-
-func verbatim(pre *html.Node) string {
-	var text strings.Builder
-	for node := range pre.Descendants() {
-		if node.Type == html.TextNode {
-			text.WriteString(node.Data)
-		}
-	}
-	return text.String()
-}
-
-func tidyLines(text string) string {
-	var lines []string
-	for line := range strings.Lines(text) {
-		if line = oneLine(line); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
-}
-
-func attribute(node *html.Node, key string) string {
-	for _, a := range node.Attr {
-		if a.Key == key {
-			return a.Val
-		}
-	}
-	return ""
 }

@@ -7,17 +7,26 @@ import (
 
 	"github.com/yuin/goldmark/ast"
 
+	"azubi/skills/internal/refusal"
 	"azubi/skills/internal/skillmd"
 )
 
 var (
 	link           = regexp.MustCompile(`(!?)\[([^\[\]]*)\]\(((?:[^()]|\([^()]*\))*)\)`)
+	codeOrLink     = regexp.MustCompile("`[^`\n]+`|" + link.String())
+	autolink       = regexp.MustCompile(`<([^\s<>"=]+(@|://)[^\s<>"]+)>`)
 	tableRule      = regexp.MustCompile(`^\s*\|?(\s*:?-+:?\s*\|)+(\s*:?-+:?)?\s*$`)
 	headingAnchor  = regexp.MustCompile(`\{[#:][^{}]*\}|</?\w[^<>]*>|\*\*`)
 	embeddedImages = regexp.MustCompile(`data:image/[\w+.-]+;base64,[\w+/=]+`)
 )
 
+// mostLines bounds the parser's memory, which is up to a kilobyte for each.
+const mostLines = 150_000
+
 func (r *reader) markdown(text string) error {
+	if strings.Count(text, "\n") > mostLines {
+		return refusal.New("the text can have at most %d lines", mostLines)
+	}
 	text = embeddedImages.ReplaceAllString(r.unwrap(text), "")
 	blocks, err := skillmd.Blocks(text)
 	if err != nil {
@@ -27,7 +36,7 @@ func (r *reader) markdown(text string) error {
 	var html strings.Builder
 	for node, written := range blocks {
 		if node.Kind() == ast.KindHTMLBlock || node.Kind() == ast.KindCodeBlock && html.Len() > 0 {
-			html.WriteString(written)
+			html.WriteString(autolink.ReplaceAllString(written, "$1"))
 			continue
 		}
 		if err := r.html(html.String()); err != nil {
@@ -77,9 +86,9 @@ func withoutLocalLinks(text string) string {
 	if !strings.Contains(text, "](") {
 		return text
 	}
-	return link.ReplaceAllStringFunc(text, func(written string) string {
-		parts := link.FindStringSubmatch(written)
-		if isImage := parts[1] != ""; !isImage && leadsOut(parts[3]) {
+	return codeOrLink.ReplaceAllStringFunc(text, func(written string) string {
+		parts := codeOrLink.FindStringSubmatch(written)
+		if isCode, isImage := written[0] == '`', parts[1] != ""; isCode || !isImage && leadsOut(parts[3]) {
 			return written
 		}
 		return parts[2]

@@ -34,7 +34,14 @@ var samples = map[string][]string{
 	"prices.xlsx": {"[sheet Fruit]\nItem,Net\n\"Quince, ripe\",3\n\n[sheet Notes]\nNone", "prices", "Fruit: | Item | Net |\n|---|---|\n| Quince, ripe | 3 |", "Notes: | None |"},
 	"form.pdf":    {"[page 1]\nName\n\n[page 3]\nSign here", "form", "p1: Name", "p3: Sign here"},
 	"plan.docx":   {"# Plan\nSteps:\n- Pack\n## Costs\n| What | Sum \n| Van | 90 ", "Plan", "Plan: Steps:\n\n- Pack", "Plan/Costs: | What | Sum |\n|---|---|\n| Van | 90 |"},
-	"memo.txt":    {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+	"stray.tsv":   {"Item\tNet\n\"Best\" one\t3\nOther\t4", "stray", ": | Item | Net |\n|---|---|\n| \"Best\" one | 3 |\n| Other | 4 |"},
+	"rule.md":     {"---\nNote: read this.\n\nAll of it.\n\n---\nCall `f[a](b)`.\n\n<aside>\nMail <pay@example.org>\n</aside>", "rule", ": Note: read this.\n\nAll of it.\n\nCall `f[a](b)`.\n\nMail pay@example.org"},
+	"faq.html": {
+		`<h2><button>Price?</button></h2><p><del>100</del> 25<sup>1</sup> <code>{{ x }}</code>{{ y }}<ul><li><div class="checkbox checkbox-on"></div>done` +
+			`<li><table><tr><td>City<td>Max<tr><td>Bonn<td rowspan=2>90<tr><td>Rome</table></ul>`,
+		"faq", "Price?: ~~100~~ 25^1 {{ x }}\n\n- [x] done\n| City | Max |\n|---|---|\n| Bonn | 90 |\n| Rome | 90 |",
+	},
+	"memo.txt": {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
 func TestPassagesFollowTheDocument(t *testing.T) {
@@ -84,11 +91,19 @@ func TestDeepNestingIsRefused(t *testing.T) {
 	}
 }
 
+func TestWhatWouldSwellInTheParserIsRefused(t *testing.T) {
+	_, err := Of("a.html", strings.Repeat("<p><b id=1>x</p>", 400)+strings.Repeat("<p>x</p>", 5000))
+	require.ErrorContains(t, err, "never closed")
+	_, err = Of("a.md", strings.Repeat("# a\n", mostLines+1))
+	require.ErrorContains(t, err, "lines")
+}
+
 func FuzzOf(f *testing.F) {
 	for _, sample := range samples {
 		f.Add(sample[0])
 	}
 	f.Add(strings.Repeat("Ein Satz über Käse. ", 200))
+	f.Add(strings.Repeat("<!-- {{a}} {% raw %}", 500))
 	f.Add(strings.Repeat("語", 2000))
 	f.Fuzz(func(t *testing.T, text string) {
 		text = strings.ToValidUTF8(text, "")

@@ -89,9 +89,25 @@ func regularity(rows [][]string) (most int) {
 	return most
 }
 
+// records goes line by line if the quotes are out of order, so that a stray one can't swallow the rows after it.
 func records(text string, separator rune) [][]string {
-	table := csv.NewReader(strings.NewReader(text))
-	table.Comma, table.LazyQuotes, table.FieldsPerRecord = separator, true, -1
-	rows, _ := table.ReadAll() // which these settings keep from failing
+	read := func(text string) ([][]string, error) {
+		table := csv.NewReader(strings.NewReader(text))
+		table.Comma, table.FieldsPerRecord = separator, -1
+		return table.ReadAll()
+	}
+	rows, err := read(text)
+	if err == nil {
+		return rows
+	}
+	for line := range strings.Lines(text) {
+		row := [][]string{strings.Split(line, string(separator))}
+		if strings.Contains(line, `"`) {
+			if quoted, err := read(line); err == nil {
+				row = quoted
+			}
+		}
+		rows = append(rows, row...)
+	}
 	return rows
 }
