@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"slices"
+	"strings"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/prompt"
@@ -22,7 +23,7 @@ func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.
 	if !a.Careful || closing.Unknown || answer == "" || !isQuestion(p.run.Request) || p.run.Files > 0 {
 		return draft
 	}
-	material, err := storage.Read(a.DB, p.material)
+	material, err := storage.Read(a.DB, func(tx *storage.Tx) []string { return a.material(tx, p) })
 	rests := func(text string) bool {
 		return restsOn(prompt.Labels.ReplaceAllString(answer, ""), p.run.Request, text)
 	}
@@ -34,21 +35,21 @@ func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.
 }
 
 // material has each passage by itself, and then all else that the model was given or has said before, as one text.
-func (p *progress) material(tx *storage.Tx) (texts []string) {
+func (a *Agent) material(tx *storage.Tx, p *progress) (texts []string) {
 	for _, passage := range p.given(tx) {
 		texts = append(texts, passage.words())
 	}
-	rest := p.from.Settings.Instructions + p.conversation.Opening
+	rest := []string{p.from.Settings.Instructions, p.conversation.Opening}
 	for _, use := range p.run.Notes {
-		note, _ := new(skills.Library).Get(tx, p.from.Actor.Audience, use.ID)
-		rest += "\n" + note.Body
+		note, _ := a.Library.Get(tx, p.from.Actor.Audience, use.ID)
+		rest = append(rest, note.Body)
 	}
 	for _, entry := range p.conversation.Entries {
 		if text := entry.Message.Text; len(entry.Quotes.Passages) == 0 && text != prompt.InOwnWords {
-			rest += "\n" + text
+			rest = append(rest, text)
 		}
 	}
-	return append(texts, rest)
+	return append(texts, strings.Join(rest, "\n"))
 }
 
 // restsOn reports whether a text has all of an answer's figures and addresses, and enough of its words. A translation can't have those.

@@ -97,9 +97,12 @@ func Partial(text string) string {
 	}
 }
 
+// mayClose reports whether a text is, so far, a citation that hasn't ended, or a closing line.
 func mayClose(tail string) bool {
-	isUnfinishedCitation := strings.HasPrefix("[psg", tail) || strings.HasPrefix(tail, "[psg") && !strings.Contains(tail, "]")
-	return isUnfinishedCitation || slices.ContainsFunc([]string{"[skills:", "[sources:", "[unanswered]"}, func(opening string) bool {
+	if strings.HasPrefix(tail, "[psg") {
+		return !strings.Contains(tail, "]")
+	}
+	return slices.ContainsFunc([]string{"[psg", "[skills:", "[sources:", "[unanswered]"}, func(opening string) bool {
 		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
 		return strings.HasPrefix(opening, tail) || isLastLine
 	})

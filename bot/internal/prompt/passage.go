@@ -41,16 +41,16 @@ func Passage(tx *storage.Tx, number int, passage sources.Passage) string {
 	if passage.Page > 0 {
 		place = append(place, fmt.Sprint("page ", passage.Page))
 	}
-	text := "[" + Label(number) + "] " + inert(strings.Join(place, " › ")+"\n"+passage.Text)
+	lines := []string{"[" + Label(number) + "] " + inert(strings.Join(place, " › ")), inert(passage.Text)}
 	for i, correction := range passage.Corrections {
 		over := "the passage"
 		if i > 0 {
 			over = "the passage and over earlier corrections"
 		}
-		text += "\n" + note("%s corrected this passage on %s. That holds over %s, so answer by it, and say whose it is: %s",
-			wording.Clip(access.Name(tx, correction.Note.Owner), 60), correction.At.Format(time.DateOnly), over, wording.Clip(correction.Note.Body, longestNote))
+		lines = append(lines, note("%s corrected this passage on %s. That holds over %s, so answer by it, and say whose it is: %s",
+			wording.Clip(access.Name(tx, correction.Note.Owner), 60), correction.At.Format(time.DateOnly), over, wording.Clip(correction.Note.Body, longestNote)))
 	}
-	return text
+	return strings.Join(lines, "\n")
 }
 
 // longestQuote is how many characters of an earlier request or reply are shown.

@@ -3,9 +3,9 @@ package app
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -27,16 +27,16 @@ type Tally struct {
 
 // String sums the tally up.
 func (t Tally) String() string {
-	text := fmt.Sprintf("%d added, %d updated, %d unchanged, %d refused", t.Added, t.Updated, t.Unchanged, len(t.Refused))
+	parts := []string{fmt.Sprintf("%d added, %d updated, %d unchanged, %d refused", t.Added, t.Updated, t.Unchanged, len(t.Refused))}
 	for _, more := range []struct {
 		count int
 		what  string
 	}{{t.Removed, "removed"}, {len(t.Empty), "without text"}, {t.Others, "skipped as no documents"}} {
 		if more.count > 0 {
-			text += fmt.Sprintf(", %d %s", more.count, more.what)
+			parts = append(parts, fmt.Sprint(more.count, " ", more.what))
 		}
 	}
-	return text
+	return strings.Join(parts, ", ")
 }
 
 // An Import reads documents in its own process, and has the one with the database keep them.
@@ -92,12 +92,9 @@ func (i *Import) addSome(ctx context.Context, documents []folders.Document, know
 	batch := sourceBatch{Filing: i.Filing}
 	var sent []folders.Document
 	for n, document := range documents {
-		switch fault := cmp.Or(faults[n], i.claim(files[n])); {
-		case errors.Is(fault, formats.ErrNoText):
-			i.count(document, ImportResult{Outcome: empty})
-		case fault != nil:
-			i.count(document, ImportResult{Refusal: fault.Error()})
-		default:
+		if fault := cmp.Or(faults[n], i.claim(files[n])); fault != nil {
+			i.count(document, refused(fault))
+		} else {
 			batch.Files, sent = append(batch.Files, files[n]), append(sent, document)
 		}
 	}

@@ -110,31 +110,35 @@ var keepSources = Operation[sourceBatch, []ImportResult]{"sources.keep", func(a 
 
 func (a *app) keepSource(filing Filing, file sourceFile) (result ImportResult, _ error) {
 	var doc *sources.Document
-	var refusal error
 	if file.Text != "" {
-		doc, refusal = sources.Cut(file.Path, file.Text)
+		var refusal error
+		if doc, refusal = sources.Cut(file.Path, file.Text); refusal != nil {
+			return refused(refusal), nil
+		}
 		if err := sources.MergeAhead(a.db, filing.scope()); err != nil {
 			return result, err
 		}
 		defer a.db.GiveWay()
 	}
 	err := a.db.Update(func(tx *storage.Tx) error {
-		if refusal != nil {
-			return nil
-		}
 		wanted := sources.Source{Name: filing.nameOf(tx, file.Path), Path: file.Path, Scope: filing.scope(), Folder: filing.Folder, Digest: file.Digest}
 		old, _ := sources.Named(tx, wanted.Scope, wanted.Name)
 		wanted.Owner, wanted.Link = cmp.Or(filing.Owner, old.Owner, a.firstAdmin()), filing.linkTo(file.Path)
 		if filing.Folder == "" { // so adding a file again without the flags loses nothing
 			wanted.Link = cmp.Or(wanted.Link, old.Link)
 		}
-		_, result.Outcome, refusal = sources.Keep(tx, operator, wanted, doc)
+		var refusal error
+		if _, result.Outcome, refusal = sources.Keep(tx, operator, wanted, doc); refusal != nil {
+			result = refused(refusal)
+		}
 		return nil
 	})
-	if errors.Is(refusal, formats.ErrNoText) {
-		result.Outcome = empty
-	} else if refusal != nil {
-		result.Refusal = refusal.Error()
-	}
 	return result, err
+}
+
+func refused(cause error) ImportResult {
+	if errors.Is(cause, formats.ErrNoText) {
+		return ImportResult{Outcome: empty}
+	}
+	return ImportResult{Refusal: cause.Error()}
 }

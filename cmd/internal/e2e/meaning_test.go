@@ -3,6 +3,8 @@ package e2e
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -125,4 +127,20 @@ func TestAVectorGoesWithItsTextEvenWhileItIsBeingComputed(t *testing.T) {
 	close(release)
 	s.end()
 	require.Equal(t, ofDecoys, vectors())
+}
+
+func TestInitOffersTheProvidersEmbeddingModelAndDoctorTriesIt(t *testing.T) {
+	tm := newTeam(t)
+	written := func(name string, flags ...string) string {
+		tm.run(append([]string{"--config", name, "init", "--model-url", "https://api.openai.com/v1"}, flags...)...)
+		text, err := os.ReadFile(filepath.Join(tm.home, name))
+		require.NoError(t, err)
+		return string(text)
+	}
+	require.Contains(t, written("offered.toml"), "# [model.embedding]\n# name = 'text-embedding-3-small'")
+	require.Contains(t, written("chosen.toml", "--embedding-model", "mine"), "\n[model.embedding]\nname = 'mine'")
+
+	e := tm.withEmbeddings("first")
+	require.Contains(t, tm.try("", "doctor", "--quick", "--json").stdout, `"check":"model.embedding","result":"ok"`)
+	require.Len(t, e.take(), 1)
 }
