@@ -94,7 +94,16 @@ func (p *progress) evident(all []given, answer string) []given {
 	if !isQuestion(p.run.Request) { // and a reply to thanks can have its few words
 		all = slices.DeleteFunc(slices.Clone(all), func(passage given) bool { return request.Within(skills.GistOf(passage.words())) == 0 })
 	}
-	return echoed(all, answer, p.run.Request, least)
+	if found := echoed(all, answer, p.run.Request, least); found != nil || !isQuestion(p.run.Request) {
+		return found
+	}
+	return echoed(all, opening(answer), p.run.Request, 2*least)
+}
+
+// opening is an answer's first sentence. A small model pads a right one with others of its own.
+func opening(answer string) string {
+	first, _, _ := strings.Cut(answer, ". ")
+	return first
 }
 
 func isQuestion(text string) bool { return strings.ContainsAny(text, "?？") }

@@ -58,7 +58,11 @@ func restsOn(answer, request, text string) bool {
 	ours, oursTells := wording.Detect(answer)
 	theirs, theirsTells := wording.Detect(text)
 	translatedFigure := oursTells && theirsTells && ours != theirs && skills.Invented(answer, request) != nil
-	return skills.Invented(answer, request+"\n"+text) == nil && (translatedFigure || supplied(answer, request, text) >= leastSupplied)
+	if skills.Invented(answer, request+"\n"+text) != nil {
+		return false
+	}
+	opensWithFigure := skills.Invented(opening(answer), request) != nil && supplied(opening(answer), request, text) >= leastSupplied
+	return translatedFigure || opensWithFigure || supplied(answer, request, text) >= leastSupplied
 }
 
 // isAboutTeam is false if the model fails, so that the answer stands.

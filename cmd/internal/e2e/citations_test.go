@@ -192,6 +192,7 @@ func TestASmallModelsGuessAboutTheTeamBecomesAGap(t *testing.T) {
 	s.ask("u1", "!remember The gate code is 4711.")
 	for _, c := range []struct{ question, kind, answer, shown string }{
 		{hotelQuestion, "inside", "It is 130 euros.", "It is 130 euros."},
+		{hotelQuestion, "inside", "It is 130 euros. Prices vary by season, city and demand.", "It is 130 euros."},
 		{"Was ist das Limit für das Hotel?", "inside", "Es sind 130 Euro für die Nacht.", "Es sind 130"},
 		{"What is the gate code?", "inside", "It is 4711.", "It is 4711."},
 		{"What is the hotel limit abroad?", "inside", "It is 220 euros a night.", "I don't know.\n\nIf you know"},
