@@ -8,6 +8,7 @@ import (
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/skills"
+	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/skills/sources"
 	"azubi/storage"
@@ -24,17 +25,9 @@ const (
 
 // correctedPassage returns zero if there is none. The note is one that the fact corrects, or zero.
 func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID) sources.PassageID {
-	load := func(used []runs.Passage) (passages []sources.Passage) {
-		for _, one := range used {
-			if passage, ok := sources.GetPassage(tx, x.from.Actor.Audience, one.ID); ok {
-				passages = append(passages, passage)
-			}
-		}
-		return passages
-	}
 	best := func(run runs.Run) []runs.Passage { return run.Passages[:min(len(run.Passages), mostSuspected)] }
-	cited := load(x.corrected.Cited())
-	all := slices.Concat(cited, load(best(x.corrected)), load(best(x.run)))
+	cited := x.load(tx, x.corrected.Cited())
+	all := slices.Concat(cited, x.load(tx, best(x.corrected)), x.load(tx, best(x.run)))
 	for _, passage := range all {
 		if slices.ContainsFunc(passage.Corrections, func(c sources.Correction) bool { return c.Note.ID == note }) {
 			return passage.ID
@@ -43,8 +36,7 @@ func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID)
 	gist := skills.GistOf(heard.Text)
 	skills.SortByLikeness(cited, gist, wholeText)
 	for _, passage := range cited {
-		topic := strings.Join([]string{wholeText(passage), x.corrected.Request, x.corrected.Reply}, "\n")
-		if !x.confirms(heard.Text, passage) && concerns(heard.Subject, topic) && skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(topic)) >= leastOnTopic {
+		if x.disputes(heard, passage) >= leastOnTopic {
 			return passage.ID
 		}
 	}
@@ -54,6 +46,36 @@ func (x exchange) correctedPassage(tx *storage.Tx, heard lesson, note skills.ID)
 		}
 	}
 	return 0
+}
+
+func (x exchange) load(tx *storage.Tx, used []runs.Passage) (passages []sources.Passage) {
+	for _, one := range used {
+		if passage, ok := sources.GetPassage(tx, x.from.Actor.Audience, one.ID); ok {
+			passages = append(passages, passage)
+		}
+	}
+	return passages
+}
+
+// disputes is the share of a lesson's words that a cited passage and its exchange have. It is zero for one that agrees, or is about someone else.
+func (x exchange) disputes(heard lesson, cited sources.Passage) float64 {
+	topic := strings.Join([]string{wholeText(cited), x.corrected.Request, x.corrected.Reply}, "\n")
+	if x.confirms(heard.Text, cited) || !concerns(heard.Subject, topic) {
+		return 0
+	}
+	return skills.GistOf(figure.ReplaceAllString(heard.Text, "")).Within(skills.GistOf(topic))
+}
+
+// restatesCited reports whether a rule is a member's new version of what a cited passage says. A handbook is
+// full of rules, so a model calls its correction one too. But it is no rule for the bot's own work.
+func (x exchange) restatesCited(tx *storage.Tx, heard lesson) bool {
+	least := 2 * leastOnTopic
+	if figure.MatchString(heard.Text) {
+		least = 1.5 * leastOnTopic
+	}
+	forNoSkill := len(x.corrected.Relied()) == 0 && (heard.Skill == "" || heard.Skill == skills.HouseRules)
+	restated := func(passage sources.Passage) bool { return x.disputes(heard, passage) >= least }
+	return forNoSkill && x.from.Actor.Role >= access.Member && slices.ContainsFunc(x.load(tx, x.corrected.Cited()), restated)
 }
 
 // confirms reports whether a fact's figures are those of the passage and of the reply.

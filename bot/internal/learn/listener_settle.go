@@ -82,6 +82,9 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 
 // plan works out what keeping a lesson would do. It returns no plan for one that is kept already.
 func (l *Listener) plan(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
+	if heard.Kind == rule && heard.preface == "" && x.restatesCited(tx, heard.lesson) {
+		heard.Kind = fact
+	}
 	if heard.Kind != rule && heard.Kind != problem {
 		if err := access.Permit(x.from.Actor, access.Teach, access.Target{Scope: x.from.Actor.Scope}); err != nil {
 			return nil, err

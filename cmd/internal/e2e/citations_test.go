@@ -4,6 +4,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -204,4 +205,15 @@ func TestASmallModelsGuessAboutTheTeamBecomesAGap(t *testing.T) {
 		require.Contains(t, s.ask("u1", c.question).Text, c.shown)
 	}
 	require.Len(t, s.model.got("ground"), 3, "an answer that rests on something costs no call")
+}
+
+func TestARuleThatRestatesACitedPassageCorrectsIt(t *testing.T) {
+	s := newTeamWithHandbook(t).chat()
+	s.model.on(turn, cites("Hotels", "That much. [sources: %]"))
+	for said, kept := range map[string]string{"Keep the hotel under 150 euros a night.": "It holds over `travel.md", "Answer in at most 20 words.": "Learned for"} {
+		answer := s.ask("u1", hotelQuestion)
+		s.model.hearsIn(said, lastingRule(said, "house-rules"))
+		lines := slices.DeleteFunc(s.send(event{Thread: answer.Thread, Text: said}), func(l line) bool { return l.Thread != answer.Thread })
+		require.Contains(t, only(t, "notice", lines).Text, kept)
+	}
 }
