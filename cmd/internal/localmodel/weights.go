@@ -42,8 +42,11 @@ func (c Config) findWeights(ctx context.Context) (step, error) {
 	}
 	repository, quantisation := m[1], strings.ToLower(cmp.Or(m[2], "Q4_K_M"))
 	path := filepath.Join(c.Cache, "models", filepath.FromSlash(repository)+"-"+quantisation+".gguf")
-	if _, err := os.Stat(path); err == nil {
-		return present(path), nil
+	converted := filepath.Join(c.Cache, "models", filepath.FromSlash(repository)+".gguf")
+	for _, cached := range []string{path, converted} {
+		if _, err := os.Stat(cached); err == nil {
+			return present(cached), nil
+		}
 	}
 
 	files, err := c.list(ctx, repository)
@@ -55,7 +58,7 @@ func (c Config) findWeights(ctx context.Context) (step, error) {
 			return func(ctx context.Context) (string, error) { return path, c.download(ctx, repository, file, path) }, nil
 		}
 	}
-	if convert := c.findEncoder(repository, files, path); c.Embedding && convert != nil {
+	if convert := c.findEncoder(repository, files, converted); c.Embedding && convert != nil {
 		return convert, nil
 	}
 	return nil, fmt.Errorf("%s has no single GGUF file with the quantisation %s", repository, strings.ToUpper(quantisation))

@@ -14,6 +14,8 @@ import (
 const (
 	// These are what one standard deviation of closeness adds to a score by words.
 	chooseWeight, gatherWeight = 0.35, 0.6
+	// doubtWeight is what a match by words loses in strength if its meaning is no closer than any other's.
+	doubtWeight = 0.45
 	// leastRelated is what the nearest text's closeness and its lead over small talk have to come to, for anything to be gathered.
 	leastRelated = 0.25
 	// paraphrase is the closeness from which two texts say much the same.
@@ -51,7 +53,7 @@ func (s *Search) byChance() float64 { return math.Sqrt(2 * math.Log(float64(max(
 // strength is 1 where meaning alone is enough for recall.
 func (s *Search) strength(cosine float32) float64 {
 	enough := 1.5*s.byChance() - 0.68
-	strength := 1 + (s.standing(cosine)-enough)/2
+	strength := 1 + s.standing(cosine) - enough
 	if s.closeness(cosine) >= paraphrase {
 		return max(strength, 1)
 	}
@@ -92,7 +94,7 @@ func (s *Search) Vote(liked, disliked []Shelf) {
 // skills, of which a wrong one misleads, so a match is strong only if it stands out.
 func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
 	matches := s.blend(tx, byWords, limit, chooseWeight)
-	if s == nil {
+	if s == nil || s.deviation < leastDeviation {
 		return matches
 	}
 	isSmallTalk := s.isSmallTalk()
@@ -101,6 +103,8 @@ func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
 		if cosine, known := s.cosine(m.ID); isSmallTalk {
 			m.Strength /= 2
 		} else if known {
+			// Shared words count for less where the meaning doesn't bear them out.
+			m.Strength -= doubtWeight * max(0, s.byChance()-s.standing(cosine)) / s.byChance()
 			m.Strength, m.Unaided = max(m.Strength, s.strength(cosine)), max(m.Unaided, s.strength(cosine))
 		}
 	}
