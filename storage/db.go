@@ -112,14 +112,6 @@ func Read[T any](db *DB, fn func(*Tx) T) (T, error) {
 	return found, err
 }
 
-// ReleasePages is for background work that reads far and wide. Each page that was
-// read counts towards the process's memory until then. It does nothing in a write.
-func (tx *Tx) ReleasePages() {
-	if !tx.bolt.Writable() { // a snapshot keeps the map from moving
-		release(tx.bolt.DB().Info().Data, tx.bolt.Size())
-	}
-}
-
 func (db *DB) watch(table string) <-chan struct{} {
 	db.mu.Lock()
 	defer db.mu.Unlock()

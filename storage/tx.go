@@ -13,11 +13,12 @@ import (
 // kept, rolls the transaction back, and is what [DB.View] or [DB.Update]
 // returns. So trust what a transaction found only once it has ended with nil.
 type Tx struct {
-	db      *DB
-	bolt    *bolt.Tx
-	now     time.Time
-	fault   error
-	written []string
+	db       *DB
+	bolt     *bolt.Tx
+	now      time.Time
+	fault    error
+	written  []string
+	retained []stretch
 
 	onCommit []func()
 	// undo has a function for each write so far, which takes it back.

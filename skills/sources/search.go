@@ -21,6 +21,8 @@ const (
 	share = 0.2
 	// candidates is how many hits recall chooses from, whatever a query's limit.
 	candidates = 40
+	// mostResident is how many passages may stay in the process's memory with their index, at about 3 KB each.
+	mostResident = 40_000
 )
 
 // Hit is a passage that matches a query.
@@ -47,6 +49,9 @@ func Search(tx *storage.Tx, audience access.Audience, query skills.Query, room i
 			room -= passage.Size()
 		}
 		hits = append(hits, hit)
+	}
+	if all, _ := tallies.Get(tx, onlyTally); all.Passages > mostResident {
+		tx.ReleasePages()
 	}
 	return hits
 }

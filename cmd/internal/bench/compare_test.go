@@ -213,15 +213,24 @@ var highWaterMark = regexp.MustCompile(`VmHWM:\s*(\d+)`)
 // The usage that Wait returns won't do, since it starts at this process's own peak.
 func peakMegabytes(pid int) (peak float64) {
 	for range time.Tick(5 * time.Millisecond) {
-		status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-		found := highWaterMark.FindSubmatch(status)
-		if found == nil {
+		now := peakSoFar(pid)
+		if now == 0 {
 			break
 		}
-		kibibytes, _ := strconv.ParseFloat(string(found[1]), 64)
-		peak = kibibytes * 1024 / 1e6
+		peak = now
 	}
 	return peak
+}
+
+// peakSoFar is in megabytes, and 0 for a process that has ended.
+func peakSoFar(pid int) float64 {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+	found := highWaterMark.FindSubmatch(status)
+	if found == nil {
+		return 0
+	}
+	kibibytes, _ := strconv.ParseFloat(string(found[1]), 64)
+	return kibibytes * 1024 / 1e6
 }
 
 // connect starts a server and a chat with it.

@@ -7,9 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime/debug"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -79,21 +77,15 @@ func addPassages(b *testing.B, db *storage.DB, count int) {
 	}}))
 }
 
-var residentSize = regexp.MustCompile(`VmRSS:\s*(\d+)`)
-
-// measureResident is measure, and also reports the most that the process had resident, with the mapped pages. That is 0 except on Linux.
+// measureResident is measure, and also reports the most that the process had resident meanwhile, with the mapped pages. That works on Linux only.
 func measureResident(b *testing.B, step func(i int)) {
+	const resetPeak = "5"
 	debug.FreeOSMemory()
-	peak := 0.0
-	measure(b, func(i int) {
-		step(i)
-		status, _ := os.ReadFile("/proc/self/status")
-		if found := residentSize.FindSubmatch(status); found != nil {
-			kibibytes, _ := strconv.ParseFloat(string(found[1]), 64)
-			peak = max(peak, kibibytes*1024/1e6)
-		}
-	})
-	b.ReportMetric(peak, "peak-MB")
+	unsupported := os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0)
+	measure(b, step)
+	if unsupported == nil {
+		b.ReportMetric(peakSoFar(os.Getpid()), "peak-MB")
+	}
 }
 
 func BenchmarkPassages(b *testing.B) {

@@ -10,6 +10,9 @@ import (
 // lengthDiscount is BM25's b: how much less a match counts in a long field.
 const lengthDiscount = 0.75
 
+// passageK1 is low, since a word that running text repeats tells little more.
+const passageK1 = 1.2
+
 var weights = [fieldCount]float32{Name: 8, Description: 5, Summary: 3, Body: 1, Examples: 0.8, Counterexamples: -1.2}
 
 // A corpus is the documents that one search covers, each in a numbered slot.
@@ -37,12 +40,13 @@ type view struct {
 	slots []int32 // by position; -1 if the search doesn't cover that document
 }
 
-func openCorpus(tx *storage.Tx, partitions, overlays []Partition) *corpus {
+func openCorpus(tx *storage.Tx, query Query) *corpus {
 	c := &corpus{fullMatch: weights[Name]}
-	parts := load(tx, partitions)
+	parts := load(tx, query.Partitions)
 	size := 0
 	for _, part := range parts {
 		size += part.Documents
+		tx.Retain(part.segment.tables())
 	}
 	c.ids = make([]uint64, 0, size)
 	c.add(parts, func(id uint64) int32 {
@@ -50,21 +54,26 @@ func openCorpus(tx *storage.Tx, partitions, overlays []Partition) *corpus {
 		return int32(len(c.ids) - 1)
 	})
 
-	parts = load(tx, overlays)
+	parts = load(tx, query.Overlays)
 	slotOf := map[uint64]int32{}
 	for _, part := range parts {
 		for position := range part.living() {
 			slotOf[part.segment.id(position)] = -1
 		}
 	}
-	for slot, id := range c.ids {
-		if _, overlaid := slotOf[id]; overlaid {
-			slotOf[id] = int32(slot)
+	for slot := 0; slot < len(c.ids) && len(slotOf) > 0; slot++ {
+		if _, overlaid := slotOf[c.ids[slot]]; overlaid {
+			slotOf[c.ids[slot]] = int32(slot)
 		}
 	}
 	c.add(parts, func(id uint64) int32 { return slotOf[id] })
 
-	c.weigh()
+	if query.Passages {
+		c.weigh(Body, Body+1)
+		c.k1, c.fullMatch = passageK1, weights[Body]
+	} else {
+		c.weigh(Name, fieldCount)
+	}
 	c.frequency, c.seen = make([]float32, len(c.ids)), make([]bool, len(c.ids))
 	c.matched = make([]int32, 0, len(c.ids))
 	return c
@@ -87,14 +96,15 @@ func (c *corpus) add(parts []part, slot func(id uint64) int32) {
 	}
 }
 
-func (c *corpus) weigh() {
+// weigh looks at the fields from first on and below end.
+func (c *corpus) weigh(first, end Field) {
 	var total, present [fieldCount]int
 	for _, v := range c.views {
 		for position, slot := range v.slots {
 			if slot < 0 {
 				continue
 			}
-			for field := range fieldCount {
+			for field := first; field < end; field++ {
 				length := v.length(position, field)
 				total[field] += length
 				present[field] += min(length, 1)

@@ -13,9 +13,11 @@ const (
 	mostWords = 400
 	// A query with more words than this finds its documents without fragments.
 	mostFragmentedWords = 64
-	// The rarest terms are scored, up to this many and this much reading. A larger corpus gets a posting for each document.
+	// The rarest terms are scored, up to this many and this much reading. A larger corpus gets a posting for every fourth document.
 	mostTerms    = 160
 	mostPostings = 30_000
+	// Beyond so many documents, each term has a list in many segments, and a fifth as many are scored.
+	hugeCorpus = 50_000
 )
 
 const (
@@ -23,8 +25,7 @@ const (
 	contextWeight  = 0.3
 	everydayWeight = 0.3
 	// k3 is how slowly a word's repeats in the query stop adding to its weight.
-	k3        = 3
-	passageK1 = 1.2
+	k3 = 3
 )
 
 var readingWeights = map[reading]float32{englishStem: 0.5, germanStem: 0.5, fragment: 0.12}
@@ -40,7 +41,7 @@ type Query struct {
 	Limit    int
 	// Explain fills in each hit's Words.
 	Explain bool
-	// Passages says that the documents are pieces of running text, in which a repeated word tells little.
+	// Passages says that the documents are pieces of running text, with only a Body.
 	Passages bool
 }
 
@@ -71,12 +72,9 @@ type score struct{ all, own float32 }
 
 // Search returns the best matches, best first; of equal ones, the lower id.
 func Search(tx *storage.Tx, query Query) []Hit {
-	c := openCorpus(tx, query.Partitions, query.Overlays)
+	c := openCorpus(tx, query)
 	if len(c.ids) == 0 {
 		return nil
-	}
-	if query.Passages {
-		c.k1, c.fullMatch = passageK1, weights[Body]
 	}
 	terms := rarest(c, queryTerms(query))
 	scores := make([]score, len(c.ids))
@@ -151,9 +149,12 @@ func rarest(c *corpus, all []*queryTerm) (kept []*queryTerm) {
 		t.cost = float32(len(sample.find(t.term))+postingSize) / t.weight
 	}
 	slices.SortStableFunc(all, func(a, b *queryTerm) int { return cmp.Compare(a.cost, b.cost) })
-	read := 0
+	read, terms := 0, mostTerms
+	if len(c.ids) > hugeCorpus {
+		terms /= 5
+	}
 	for _, t := range all {
-		if len(kept) == mostTerms || read > max(mostPostings, len(c.ids)) {
+		if len(kept) == terms || read > max(mostPostings, len(c.ids)/4) {
 			break
 		}
 		before := read

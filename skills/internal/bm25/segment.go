@@ -44,6 +44,9 @@ func (s segment) termEntry(i int) []byte {
 	return s[headerSize+s.documentCount()*documentSize+i*termSize:]
 }
 
+// tables is all but the postings.
+func (s segment) tables() []byte { return s[:len(s)-len(s.termEntry(s.termCount()))] }
+
 func (s segment) term(i int) term { return term(le.Uint64(s.termEntry(i))) }
 
 func (s segment) postings(i int) postings {

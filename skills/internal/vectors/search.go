@@ -15,7 +15,7 @@ type Meaning struct {
 }
 
 // mostCompared is how many vectors a search reads in full: once to learn what is usual, and once for the nearest.
-const mostCompared = 1500
+const mostCompared = 1000
 
 // A Search holds a query against the vectors on some shelves. A nil Search knows of no meaning.
 type Search struct {
@@ -87,6 +87,7 @@ func blocksOn(tx *storage.Tx, shelves []Shelf) (all []block) {
 	for _, shelf := range shelves {
 		for _, b := range blocks.Scan(tx, shelf.prefix()) {
 			all = append(all, b)
+			tx.Retain(b)
 		}
 	}
 	return all
@@ -146,10 +147,7 @@ func nearestBySketch(all []block, query, centre []float32) (nearest []entry) {
 	for number, b := range all {
 		sketches := b.sketches()
 		for position := range b.count() {
-			var score float32
-			for i, bits := range sketches[position*len(gains):][:len(gains)] {
-				score += gains[i][bits]
-			}
+			score := gainOf(sketches[position*len(gains):][:len(gains)], gains)
 			if score <= lowest {
 				continue
 			}
@@ -163,6 +161,17 @@ func nearestBySketch(all []block, query, centre []float32) (nearest []entry) {
 		nearest = append(nearest, all[g.block].entry(int(g.position)))
 	}
 	return nearest
+}
+
+// gainOf adds four bytes' gains at a time, so that the additions needn't wait for each other.
+func gainOf(sketch []byte, gains [][256]float32) (sum float32) {
+	for ; len(sketch) >= 4 && len(gains) >= 4; sketch, gains = sketch[4:], gains[4:] {
+		sum += gains[0][sketch[0]] + gains[1][sketch[1]] + (gains[2][sketch[2]] + gains[3][sketch[3]])
+	}
+	for i, bits := range sketch {
+		sum += gains[i][bits]
+	}
+	return sum
 }
 
 // Closeness returns how close each of a span's texts is to the query, from about 0 for an unrelated one to 1.
