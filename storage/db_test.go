@@ -1,6 +1,7 @@
 package storage_test
 
 import (
+	"bytes"
 	"errors"
 	"maps"
 	"os"
@@ -242,4 +243,28 @@ func TestABulkWriteGivesWayOnlyAfterWritersHaveMet(t *testing.T) {
 		require.True(t, pauses())
 		require.False(t, pauses())
 	})
+}
+
+func TestReleasedPagesStillReadTheSame(t *testing.T) {
+	const blobs storage.Blobs = "blobs"
+	db, err := storage.Open(filepath.Join(t.TempDir(), "db"), storage.Options{})
+	require.NoError(t, err)
+	defer func() { require.NoError(t, db.Close()) }()
+	large := bytes.Repeat([]byte("page"), 50_000)
+	require.NoError(t, db.Update(func(tx *storage.Tx) error {
+		blobs.Put(tx, "a/large", large)
+		blobs.Put(tx, "a/small", []byte("small"))
+		blobs.Put(tx, "b/other", nil)
+		return nil
+	}))
+	require.NoError(t, db.View(func(tx *storage.Tx) error {
+		found, onHeap := maps.Collect(blobs.Scan(tx, "a/")), bytes.Clone(large)
+		tx.Retain(found["a/large"][9000:20_000])
+		tx.Retain(onHeap)
+		tx.Retain(onHeap[len(onHeap)-1:])
+		tx.ReleasePages()
+		require.Equal(t, map[string][]byte{"a/large": large, "a/small": []byte("small")}, found)
+		require.Equal(t, large, onHeap)
+		return nil
+	}))
 }

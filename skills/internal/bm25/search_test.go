@@ -139,7 +139,7 @@ func TestSegmentsStayFewAndKeepEveryDocument(t *testing.T) {
 			}
 		}
 		require.Less(t, len(p.load(tx)), 3*mergeWidth)
-		require.Len(t, openCorpus(tx, []Partition{p}, nil).ids, 200)
+		require.Len(t, openCorpus(tx, Query{Partitions: []Partition{p}}).ids, 200)
 		for id := range 200 {
 			require.EqualValues(t, id, Search(tx, Query{Text: fmt.Sprintf("w%dx7", id), Partitions: []Partition{p}, Limit: 1})[0].ID)
 		}
