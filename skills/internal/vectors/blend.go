@@ -60,6 +60,14 @@ func (s *Search) strength(cosine float32) float64 {
 	return strength
 }
 
+// doubt is what shared words lose where the meaning doesn't bear them out. A model that finds all texts alike has no say.
+func (s *Search) doubt(cosine float32) float64 {
+	if s.deviation < leastDeviation {
+		return 0
+	}
+	return doubtWeight * max(0, 1-s.standing(cosine)/s.byChance())
+}
+
 // Vote applies example requests, which have the ids of what they were for or against. Only one that paraphrases
 // the query counts: a liked one lends its closeness, and a disliked one takes away what meaning would add.
 func (s *Search) Vote(liked, disliked []Shelf) {
@@ -94,7 +102,7 @@ func (s *Search) Vote(liked, disliked []Shelf) {
 // skills, of which a wrong one misleads, so a match is strong only if it stands out.
 func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
 	matches := s.blend(tx, byWords, limit, chooseWeight)
-	if s == nil || s.deviation < leastDeviation {
+	if s == nil {
 		return matches
 	}
 	isSmallTalk := s.isSmallTalk()
@@ -103,9 +111,7 @@ func (s *Search) Choose(tx *storage.Tx, byWords bm25.Query, limit int) []Match {
 		if cosine, known := s.cosine(m.ID); isSmallTalk {
 			m.Strength /= 2
 		} else if known {
-			// Shared words count for less where the meaning doesn't bear them out.
-			m.Strength -= doubtWeight * max(0, s.byChance()-s.standing(cosine)) / s.byChance()
-			m.Strength, m.Unaided = max(m.Strength, s.strength(cosine)), max(m.Unaided, s.strength(cosine))
+			m.Strength, m.Unaided = max(m.Strength-s.doubt(cosine), s.strength(cosine)), max(m.Unaided, s.strength(cosine))
 		}
 	}
 	return matches
