@@ -11,9 +11,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// cites answers with the label of the last passage under a heading in the place of each %.
-func cites(heading, answer string) script {
-	label := regexp.MustCompile(`\[(psg\d+)] .*` + heading)
+// citesHotels answers with the label of the passage on hotels in the place of each %.
+func citesHotels(answer string) script {
+	label := regexp.MustCompile(`\[(psg\d+)] .*Hotels`)
 	return func(r request) reply {
 		all := label.FindAllStringSubmatch(r.text(), -1)
 		return reply{text: strings.ReplaceAll(answer, "%", all[len(all)-1][1])}
@@ -41,7 +41,7 @@ func TestAnAnswerCitesOnlyWhatTheModelWasGiven(t *testing.T) {
 		"Room PSG1 is [unanswered] still. [Source: Atlas]\n📚 Sources:\n- x.md": "Room PSG1 is [unanswered] still. [Source: Atlas]\nSources:\n- x.md",
 		"Here is a[1] and [S3](https://example.org).":                          "Here is a[1] and [S3](https://example.org).",
 	} {
-		s.model.on(turn, cites("Hotels", written))
+		s.model.on(turn, citesHotels(written))
 		answer := s.ask("u1", hotelQuestion)
 		require.Equal(t, shown, answer.Text)
 		require.Equal(t, strings.HasSuffix(shown, cited), len(answer.Sources) == 1, written)
@@ -86,7 +86,7 @@ func TestAQuestionThatNothingAnswersReachesTheReport(t *testing.T) {
 
 func TestACorrectionComesWithItsPassageThroughEverySync(t *testing.T) {
 	tm := newTeamWithHandbook(t)
-	tm.model.on(turn, cites("Hotels", "That much. [sources: %]"))
+	tm.model.on(turn, citesHotels("That much. [sources: %]"))
 	correct := func(user, text string) []line {
 		answer := only(t, "answer", tm.after(event{User: user, Text: hotelQuestion}))
 		tm.model.hearsIn(text, lastingFact(text, ""))
@@ -138,7 +138,7 @@ func TestACorrectionComesWithItsPassageThroughEverySync(t *testing.T) {
 
 func TestAPrivateCorrectionStaysPrivateAndAnotherFactIsNone(t *testing.T) {
 	s := newTeamWithHandbook(t).chat()
-	s.model.on(turn, cites("Hotels", "That much. [sources: %]"))
+	s.model.on(turn, citesHotels("That much. [sources: %]"))
 	direct := event{Channel: "d1", Kind: "direct", Text: hotelQuestion}
 	s.send(direct)
 	direct.Text = "The limit is 150 now."
@@ -209,7 +209,7 @@ func TestASmallModelsGuessAboutTheTeamBecomesAGap(t *testing.T) {
 
 func TestARuleThatRestatesACitedPassageCorrectsIt(t *testing.T) {
 	s := newTeamWithHandbook(t).chat()
-	s.model.on(turn, cites("Hotels", "That much. [sources: %]"))
+	s.model.on(turn, citesHotels("That much. [sources: %]"))
 	for said, kept := range map[string]string{"Keep the hotel under 150 euros a night.": "It holds over `travel.md", "Answer in at most 20 words.": "Learned for"} {
 		answer := s.ask("u1", hotelQuestion)
 		s.model.hearsIn(said, lastingRule(said, "house-rules"))
