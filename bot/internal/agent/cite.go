@@ -41,14 +41,7 @@ func (p *progress) cite(tx *storage.Tx, answer string, closing prompt.Closing) s
 	if len(all) == 0 {
 		return answer
 	}
-	cited := named(all, closing.Sources, "")
-	if !closing.Unknown {
-		cited = named(all, closing.Sources, answer)
-	}
-	if closing.Sources == nil && len(cited) == 0 && !closing.Unknown {
-		cited = p.evident(all, answer)
-	}
-	for _, passage := range cited {
+	for _, passage := range p.cited(all, answer, closing) {
 		p.consult(passage.Passage).Cited = true
 	}
 	return prompt.Labels.ReplaceAllStringFunc(answer, func(label string) string {
@@ -57,6 +50,16 @@ func (p *progress) cite(tx *storage.Tx, answer string, closing prompt.Closing) s
 		}
 		return "?"
 	})
+}
+
+func (p *progress) cited(all []given, answer string, closing prompt.Closing) []given {
+	if closing.Unknown { // such an answer may name a source only to say that it doesn't help
+		return named(all, closing.Sources, "")
+	}
+	if cited := named(all, closing.Sources, answer); len(cited) > 0 || closing.Sources != nil {
+		return cited
+	}
+	return p.evident(all, answer)
 }
 
 // named returns the passages that the model has cited by their labels. For a source that
@@ -110,22 +113,25 @@ func isQuestion(text string) bool { return strings.ContainsAny(text, "?？") }
 
 // echoed returns the passage that supplies the most of an answer, if that is enough. Of equals, it takes the first.
 func echoed(all []given, answer, request string, least float64) (best []given) {
+	suppliedBy := supplied(answer, request)
 	for _, passage := range all {
-		if share := supplied(answer, request, passage.words()); share > least || share == least && best == nil {
+		if share := suppliedBy(passage.words()); share > least || share == least && best == nil {
 			best, least = []given{passage}, share
 		}
 	}
 	return best
 }
 
-// supplied is the share of an answer's words, beyond those of the request, that a text has.
-func supplied(answer, request, text string) float64 {
+// supplied measures the share of an answer's words, beyond those of the request, that a text has.
+func supplied(answer, request string) func(text string) float64 {
 	gist := skills.GistOf(answer)
 	asked := gist.Within(skills.GistOf(request))
-	if asked == 1 {
-		return 0
+	return func(text string) float64 {
+		if asked == 1 {
+			return 0
+		}
+		return (gist.Within(skills.GistOf(request+"\n"+text)) - asked) / (1 - asked)
 	}
-	return (gist.Within(skills.GistOf(request+"\n"+text)) - asked) / (1 - asked)
 }
 
 func (g given) words() string {

@@ -19,14 +19,16 @@ var groundPrompt string
 // ground puts "I don't know" in the place of an answer about the team that rests on nothing. A small model would
 // rather guess, and confirms its guess if it is asked. So code looks for the answer's source, and the model only sorts the question.
 func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.Message {
-	answer, closing := prompt.SplitAnswer(draft.Text)
-	if !a.Careful || closing.Unknown || answer == "" || !isQuestion(p.run.Request) || p.run.Files > 0 {
+	if !a.Careful || !isQuestion(p.run.Request) || p.run.Files > 0 {
 		return draft
 	}
-	material, err := storage.Read(a.DB, func(tx *storage.Tx) []string { return a.material(tx, p) })
-	rests := func(text string) bool {
-		return restsOn(prompt.Labels.ReplaceAllString(answer, ""), p.run.Request, text)
+	answer, closing := prompt.SplitAnswer(draft.Text)
+	if closing.Unknown || answer == "" {
+		return draft
 	}
+	answer = prompt.Labels.ReplaceAllString(answer, "")
+	material, err := storage.Read(a.DB, func(tx *storage.Tx) []string { return a.material(tx, p) })
+	rests := func(text string) bool { return restsOn(answer, p.run.Request, text) }
 	if err != nil || slices.ContainsFunc(material, rests) || !a.isAboutTeam(ctx, p) {
 		return draft
 	}
@@ -55,14 +57,14 @@ func (a *Agent) material(tx *storage.Tx, p *progress) (texts []string) {
 // restsOn reports whether a text has all of an answer's figures and addresses, and enough of its words. A translation can't have those.
 func restsOn(answer, request, text string) bool {
 	const leastSupplied = 0.45
-	ours, oursTells := wording.Detect(answer)
-	theirs, theirsTells := wording.Detect(text)
-	translatedFigure := oursTells && theirsTells && ours != theirs && skills.Invented(answer, request) != nil
 	if skills.Invented(answer, request+"\n"+text) != nil {
 		return false
 	}
-	opensWithFigure := skills.Invented(opening(answer), request) != nil && supplied(opening(answer), request, text) >= leastSupplied
-	return translatedFigure || opensWithFigure || supplied(answer, request, text) >= leastSupplied
+	ours, oursTells := wording.Detect(answer)
+	theirs, theirsTells := wording.Detect(text)
+	translatedFigure := oursTells && theirsTells && ours != theirs && skills.Invented(answer, request) != nil
+	opensWithFigure := skills.Invented(opening(answer), request) != nil && supplied(opening(answer), request)(text) >= leastSupplied
+	return translatedFigure || opensWithFigure || supplied(answer, request)(text) >= leastSupplied
 }
 
 // isAboutTeam is false if the model fails, so that the answer stands.

@@ -50,12 +50,14 @@ func (a *Agent) bringPassages(tx *storage.Tx, p *progress, room int) {
 	var added []sources.Passage
 	for _, found := range p.found.passages {
 		passage, exists := sources.GetPassage(tx, p.from.Actor.Audience, found.ID)
-		if isNew := !p.conversation.HasPassage(found.ID); !exists || isNew && passage.Size() > room {
-			continue
-		} else if isNew {
+		switch {
+		case !exists:
+		case p.conversation.HasPassage(passage.ID):
+			p.consult(passage)
+		case passage.Size() <= room:
 			added, room = append(added, passage), room-passage.Size()
+			p.consult(passage)
 		}
-		p.consult(passage)
 	}
 	if len(added) > 0 {
 		entry := userEntry("")
