@@ -4,16 +4,14 @@ import (
 	"context"
 	"log/slog"
 	"slices"
-	"time"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/origin"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
-
-const outagePause = 10 * time.Minute
 
 // Maker has the model turn each rule into a check, in the background.
 type Maker struct {
@@ -68,7 +66,7 @@ func (m *Maker) makeChecks(ctx context.Context, learning string) error {
 		if cause := llm.CauseOf(err); ctx.Err() != nil {
 			return ctx.Err()
 		} else if err != nil && !cause.Particular() {
-			return jobs.Postponed{Until: m.DB.Now().Add(outagePause)}
+			return jobs.Postponed{Until: m.DB.Now().Add(origin.OutagePause)}
 		} else if err != nil {
 			m.Log.Info("a rule is left to the model's judgement, since no test for it was valid", "learning", learning, "cause", cause)
 		}

@@ -20,7 +20,6 @@ const retryJob = "listener.retry"
 const unheard storage.Table[origin.Origin] = "listener.unheard" // by run
 
 const (
-	outagePause = 10 * time.Minute
 	// longestOutage is how long a message waits for the model. It outlasts a day's budget.
 	longestOutage = 25 * time.Hour
 	// longestRule is in characters. A longer message can only be kept as a note.
@@ -79,7 +78,7 @@ func (l *Listener) retry(ctx context.Context, key string) error {
 		if cause != "" {
 			x := l.exchangeOf(tx, from, runs.ID(id))
 			if waited := tx.Now().Sub(x.run.Started); !cause.Particular() && waited < longestOutage {
-				jobs.EnqueueAt(tx, retryJob, key, tx.Now().Add(min(max(waited, time.Minute), outagePause)))
+				jobs.EnqueueAt(tx, retryJob, key, tx.Now().Add(min(max(waited, time.Minute), origin.OutagePause)))
 				return nil
 			}
 			l.settle(tx, x, reading{}, []prepared{x.verbatim(from.Say(wording.Unheard, cause))}, nil)

@@ -130,7 +130,7 @@ func (o *Observer) onRun(job string, do observation) jobs.Handler {
 			o.Log.Info("a run couldn't be looked at", "run", id, "cause", cause)
 			store = nil
 		} else if cause != "" {
-			return jobs.Postponed{Until: o.DB.Now().Add(outagePause)}
+			return jobs.Postponed{Until: o.DB.Now().Add(origin.OutagePause)}
 		} else if err != nil {
 			return err
 		}

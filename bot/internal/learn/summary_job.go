@@ -6,6 +6,7 @@ import (
 	"log/slog"
 
 	"azubi/adapters/llm"
+	"azubi/bot/internal/origin"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/storage"
@@ -52,6 +53,6 @@ func (s *Summaries) onSkill(work func(context.Context, skills.Document) error) j
 		case cause.Particular():
 			return err
 		}
-		return jobs.Postponed{Until: s.DB.Now().Add(outagePause)}
+		return jobs.Postponed{Until: s.DB.Now().Add(origin.OutagePause)}
 	}
 }

@@ -38,7 +38,7 @@ func (l *Listener) supersede(ctx context.Context, key string) error {
 	}
 	related, text, err := l.compare(ctx, origin.Background("compare", note.Scope), note.Body, texts)
 	if llm.CauseOf(err) != "" {
-		return jobs.Postponed{Until: l.DB.Now().Add(outagePause)}
+		return jobs.Postponed{Until: l.DB.Now().Add(origin.OutagePause)}
 	} else if err != nil {
 		return err
 	}

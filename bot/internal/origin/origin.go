@@ -3,6 +3,7 @@ package origin
 
 import (
 	"cmp"
+	"time"
 
 	"azubi/adapters"
 	"azubi/adapters/llm"
@@ -124,6 +125,9 @@ func (o Origin) Account(purpose string) llm.Account {
 func Background(purpose string, scope access.Scope) llm.Account {
 	return llm.Account{Purpose: purpose, Background: true, Author: string(access.Upkeep), Scope: string(scope)}
 }
+
+// OutagePause is how long such a call waits after the model has failed.
+const OutagePause = 10 * time.Minute
 
 // Spoken is the language in which each person last wrote to the bot.
 const Spoken storage.Table[wording.Language] = "people.languages"

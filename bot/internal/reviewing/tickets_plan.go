@@ -65,7 +65,7 @@ func (t *Tickets) plan(ctx context.Context, id string) error {
 	_, err = llm.Structured(ctx, t.Model, request, func(answer ticketPlan) error { return answer.fill(&proposal, related, report) })
 	worthWaiting := err != nil && ticket.State == review.Approved && isOutage(llm.CauseOf(err))
 	if ctx.Err() != nil || worthWaiting {
-		return cmp.Or[error](ctx.Err(), jobs.Postponed{Until: t.DB.Now().Add(outagePause)})
+		return cmp.Or[error](ctx.Err(), jobs.Postponed{Until: t.DB.Now().Add(origin.OutagePause)})
 	}
 	if err != nil {
 		proposal.Change.Edits = nil

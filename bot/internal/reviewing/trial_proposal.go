@@ -20,11 +20,8 @@ import (
 	"azubi/storage/jobs"
 )
 
-const (
-	// mostPastRuns is how far back requests are looked for, and mostRequests how many per skill are searched again.
-	mostPastRuns, mostRequests = 2000, 20
-	outagePause                = 10 * time.Minute
-)
+// mostPastRuns is how far back requests are looked for, and mostRequests how many per skill are searched again.
+const mostPastRuns, mostRequests = 2000, 20
 
 // ProposalTrials tries proposals before anyone sees them.
 type ProposalTrials struct {
@@ -74,7 +71,7 @@ func (t *ProposalTrials) TryProposal(ctx context.Context, id string) error {
 	canWait := proposal.Waits && t.DB.Now().Sub(proposal.Created) < 48*time.Hour
 	if trial.Failure != "" && isOutage(cause) && canWait {
 		return t.DB.Update(func(tx *storage.Tx) error {
-			jobs.EnqueueAt(tx, review.TrialJob, id, tx.Now().Add(outagePause)) // and the other proposals needn't wait
+			jobs.EnqueueAt(tx, review.TrialJob, id, tx.Now().Add(origin.OutagePause)) // and the other proposals needn't wait
 			return nil
 		})
 	}
