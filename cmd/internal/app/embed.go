@@ -31,7 +31,7 @@ func (a *app) assembleToRecall() error {
 
 // mayEmbed spares a command without an embedding model the bot.
 func (a *app) mayEmbed() bool {
-	return a.model != nil || a.config.Model.Embedding.BaseURL+a.config.Model.Embedding.Name != ""
+	return a.model != nil || a.config.Model.Embeds()
 }
 
 func (a *app) embedJob(fill func(context.Context, *storage.DB, skills.Embedder) error) jobs.Handler {

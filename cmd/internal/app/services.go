@@ -46,10 +46,10 @@ func modelConfig(model config.Model) (llm.Config, error) {
 
 // embeddingService is zero unless one is wanted. Without an address of its own, it is at the main model's.
 func embeddingService(model config.Model) (llm.Service, error) {
-	own := model.Embedding
-	if own.BaseURL == "" && own.Name == "" {
+	if !model.Embeds() {
 		return llm.Service{}, nil
 	}
+	own := model.Embedding
 	if own.BaseURL == "" {
 		own.BaseURL, own.APIKey, own.AzureAPIVersion = model.BaseURL, cmp.Or(own.APIKey, model.APIKey), model.AzureAPIVersion
 	}

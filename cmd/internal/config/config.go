@@ -122,3 +122,6 @@ func (m *Service) applyVariables(urlVariable, nameVariable, keyVariable string) 
 
 // Configured reports whether a model is to be called.
 func (m Service) Configured() bool { return m.BaseURL != "" || m.APIKey != Secret{} }
+
+// Embeds reports whether there is an embedding model. Its name is enough, since it can be at the main model's address.
+func (m Model) Embeds() bool { return m.Embedding.BaseURL != "" || m.Embedding.Name != "" }

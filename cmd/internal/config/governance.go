@@ -16,7 +16,7 @@ import (
 const longestInstructions = 4000
 
 var (
-	serverName = regexp.MustCompile(`^[A-Za-z0-9-]{1,24}$`)
+	tableName  = regexp.MustCompile(`^[A-Za-z0-9-]{1,24}$`)
 	channelKey = regexp.MustCompile(`^(slack:[CGD][A-Z0-9]+|matrix:!\S+|terminal:.+)$`)
 )
 
@@ -103,11 +103,15 @@ func (f *file) checkPatterns(key string, patterns []string) {
 	}
 }
 
-func (f *file) checkToolServer(name string, server ToolServer) ToolServer {
-	table := "tools." + name
-	if !serverName.MatchString(name) {
+func (f *file) checkTableName(table, name string) {
+	if !tableName.MatchString(name) {
 		f.fault(table, "needs a name of up to 24 letters, digits and hyphens")
 	}
+}
+
+func (f *file) checkToolServer(name string, server ToolServer) ToolServer {
+	table := "tools." + name
+	f.checkTableName(table, name)
 	isProgram := len(server.Command) > 0 && server.URL == ""
 	isRemote := len(server.Command) == 0 && isHTTP(server.URL)
 	hasProgramKeys := len(server.Env)+len(server.Secrets)+len(server.PassEnv)+len(server.Folder) > 0

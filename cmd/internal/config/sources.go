@@ -31,9 +31,7 @@ func CheckLink(pattern string) error {
 func (f *file) checkFolders(config *Config) {
 	for _, name := range slices.Sorted(maps.Keys(config.Sources)) {
 		folder, table := config.Sources[name], "sources."+name
-		if !serverName.MatchString(name) {
-			f.fault(table, "needs a name of up to 24 letters, digits and hyphens")
-		}
+		f.checkTableName(table, name)
 		if folder.Folder == "" {
 			f.fault(table+".folder", "is needed")
 		}
