@@ -42,11 +42,9 @@ func (b *Bot) filesToKeep(ctx context.Context, from origin.Origin, message adapt
 		return storage.Read(b.db, func(tx *storage.Tx) []learn.File { return learn.LastFiles(tx, from) })
 	}
 	for _, file := range b.material.Download(ctx, b.platforms[from.Platform].Adapter, from, message) {
-		text, err := sources.Read(ctx, file.Name, file.Data)
 		if file.Refusal() != "" && sources.IsDocument(file.Name) {
-			err = errors.New(file.Refusal())
-		}
-		if err != nil {
+			files = append(files, learn.RefusedFile(file.Name, errors.New(file.Refusal())))
+		} else if text, err := sources.Read(ctx, file.Name, file.Data); err != nil {
 			files = append(files, learn.RefusedFile(file.Name, err))
 		} else {
 			files = append(files, learn.CutFile(file.Name, message.ID, text))

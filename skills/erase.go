@@ -96,9 +96,13 @@ func destroy(tx *storage.Tx, header Header) {
 	shelfOf(header).One(uint64(header.ID)).Set(tx)
 	rulesShelf.One(uint64(header.ID)).Set(tx)
 	trackLearnings(tx, doc, Document{Header: header})
+	scopes := map[access.Scope]bool{}
 	for exampleKey, example := range examples.Scan(tx, storage.Key(key)) {
 		examples.Delete(tx, exampleKey)
-		indexExamples(tx, header.ID, example.Scope)
+		scopes[example.Scope] = true
+	}
+	for scope := range scopes {
+		indexExamples(tx, header.ID, scope)
 	}
 	if header.Name != "" {
 		names.Delete(tx, header.nameKey())

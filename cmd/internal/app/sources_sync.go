@@ -86,7 +86,10 @@ func (a *app) syncFolder(ctx context.Context, name string, folder config.Folder)
 	}
 	present := map[string]bool{}
 	for _, document := range listing.Documents {
-		present[document.Name] = !slices.Contains(run.blank, document.Name)
+		present[document.Name] = true
+	}
+	for _, blank := range run.blank {
+		delete(present, blank)
 	}
 	// What is left in another scope goes in any case, since the folder has been given to another channel.
 	err := a.removeSources(ctx, run, func(source sources.Source) bool { return source.Scope != run.scope() || whole && !present[source.Path] })
