@@ -36,7 +36,12 @@ type Listing struct {
 }
 
 // unreadable has the endings of documents that can't be read. Skipping those would lose them without a word.
-var unreadable = strings.Fields(".doc .xls .ppt .pptx .odt .ods .odp .rtf .pages .numbers .epub .zip .tgz .gz .tar .7z .rar")
+var unreadable = strings.Fields(`
+	.doc .docm .dot .dotx .dotm .odt .ott .rtf .pages .wpd .one .epub .xps .mht .mhtml .tex .org
+	.xls .xlsb .xltx .xltm .ods .numbers
+	.ppt .pptx .pptm .pps .ppsx .odp
+	.eml .msg .mbox
+	.zip .tgz .gz .tar .7z .rar`)
 
 // isHidden matches dot-files, and the lock file that Office keeps beside an open one.
 func isHidden(name string) bool {

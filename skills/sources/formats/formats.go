@@ -52,7 +52,7 @@ var (
 	imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
 	// A file with one of these endings is refused without a download.
 	unreadable = strings.Fields(".zip .gz .7z .rar .exe .dmg .doc .xls .ppt .pptx .odt .ods .odp .heic .tif .tiff .mp3 .m4a .ogg .wav .mp4 .mov .webm")
-	textual    = strings.Fields(".txt .md .markdown .mdx .html .htm .csv .tsv .vtt")
+	textual    = strings.Fields(".txt .rst .adoc .md .markdown .mdx .html .htm .csv .tsv .vtt")
 )
 
 // Hopeless reports whether a file's name shows that Read would refuse it.
@@ -81,7 +81,7 @@ func Read(ctx context.Context, name string, data []byte, limit int) (content Con
 		content, err = readPDF(ctx, data, limit)
 	case kind == ".docx":
 		content.Text, err = readDOCX(data, limit)
-	case kind == ".xlsx":
+	case kind == ".xlsx" || kind == ".xlsm":
 		content.Text, err = readXLSX(ctx, data, limit)
 	default:
 		content.Text, err = readText(data)

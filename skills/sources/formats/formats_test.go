@@ -68,6 +68,7 @@ func TestEachFormatBecomesText(t *testing.T) {
 		"odd.vtt":   {[]byte("No cues here."), Content{Text: "No cues here."}},
 		"offer.PDF": {pdf(`K\344se`, "", "Total 3"), Content{Text: "[page 1]\nKäse\n\n[page 3]\nTotal 3", BlankPages: 1}},
 		"book.xlsx": {xlsx(t), Content{Text: "[sheet Sheet1]\n\"Quince, ripe\",,3.5,2030-01-02\n\n[sheet Later]\nMedlar"}},
+		"book.xlsm": {xlsx(t), Content{Text: "[sheet Sheet1]\n\"Quince, ripe\",,3.5,2030-01-02\n\n[sheet Later]\nMedlar"}},
 		"plan.docx": {docx(t, `<w:p><w:pPr><w:pStyle w:val="Heading2"/><w:numPr/></w:pPr><w:r><w:t>Steps</w:t></w:r></w:p>`+
 			`<w:p><w:pPr><w:numPr/></w:pPr><w:r><w:t>Pack</w:t></w:r></w:p><w:p><w:t># of vans</w:t></w:p>`+
 			`<w:tr><w:tc><w:gridSpan w:val="2"/><w:t>a </w:t></w:tc><w:tc><w:t>c</w:t></w:tc></w:tr>`), Content{Text: "## Steps\n- Pack\n # of vans\n| a | | c"}},

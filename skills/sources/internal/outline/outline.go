@@ -46,7 +46,8 @@ type reader struct {
 var readers = map[string]func(*reader, string) error{
 	".md": (*reader).markdown, ".markdown": (*reader).markdown, ".mdx": (*reader).markdown, ".html": (*reader).webPage, ".htm": (*reader).webPage,
 	".txt": (*reader).plain, ".text": (*reader).plain, ".vtt": (*reader).plain, ".pdf": (*reader).pages, ".docx": (*reader).word,
-	".csv": (*reader).sheet, ".tsv": (*reader).sheet, ".xlsx": (*reader).workbook,
+	".csv": (*reader).sheet, ".tsv": (*reader).sheet, ".xlsx": (*reader).workbook, ".xlsm": (*reader).workbook,
+	".rst": (*reader).plain, ".adoc": (*reader).plain,
 }
 
 // Knows reports whether a file's name is that of a document.

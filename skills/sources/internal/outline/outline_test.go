@@ -41,7 +41,9 @@ var samples = map[string][]string{
 			`<li><table><tr><td>City<td>Max<tr><td>Bonn<td rowspan=2>90<tr><td>Rome</table></ul>`,
 		"faq", "Price?: ~~100~~ 25^1 {{ x }}\n\n- [x] done\n| City | Max |\n|---|---|\n| Bonn | 90 |\n| Rome | 90 |",
 	},
-	"memo.txt": {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+	"guide.rst":   {"Guide\n=====\n\nRead it.", "guide", ": Guide\n=====\n\nRead it."},
+	"macros.xlsm": {"[sheet Fruit]\nItem,Net\nQuince,3", "macros", "Fruit: | Item | Net |\n|---|---|\n| Quince | 3 |"},
+	"memo.txt":    {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
 func TestPassagesFollowTheDocument(t *testing.T) {
