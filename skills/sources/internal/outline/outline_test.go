@@ -43,7 +43,12 @@ var samples = map[string][]string{
 	},
 	"guide.rst":   {"Guide\n=====\n\nRead it.", "guide", ": Guide\n=====\n\nRead it."},
 	"macros.xlsm": {"[sheet Fruit]\nItem,Net\nQuince,3", "macros", "Fruit: | Item | Net |\n|---|---|\n| Quince | 3 |"},
-	"memo.txt":    {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+	"offset.xlsx": {
+		"[sheet List]\n,Prices 2030\n,Item,,Colour,Net\n,Quince,,gold,3\n\n[sheet Cross]\n,Fares\n,,Bonn\n,Ulm,90",
+		"offset", "List: Prices 2030\n\n| Item | Colour | Net |\n|---|---|---|\n| Quince | gold | 3 |", "Cross: Fares\n\n|  | Bonn |\n|---|---|\n| Ulm | 90 |",
+	},
+	"cross.csv": {",Bonn\nUlm,90", "cross", ": |  | Bonn |\n|---|---|\n| Ulm | 90 |"},
+	"memo.txt":  {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
 func TestPassagesFollowTheDocument(t *testing.T) {

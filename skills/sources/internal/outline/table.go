@@ -26,16 +26,16 @@ func (r *reader) rows(rows []string) {
 func (r *reader) table(cells [][]string) {
 	const farthestHeader = 10
 	cells = slices.DeleteFunc(cells, func(row []string) bool { return filled(row) == 0 })
-	fullest := 0
-	for _, row := range cells[:min(len(cells), farthestHeader)] {
+	top, fullest := cells[:min(len(cells), farthestHeader)], 0
+	for _, row := range top {
 		fullest = max(fullest, filled(row))
 	}
+	for len(top) > 0 && 2*filled(top[0]) <= fullest && !hasEmptyCorner(top) {
+		r.paragraph(oneLine(strings.Join(top[0], " ")))
+		top, cells = top[1:], cells[1:]
+	}
 	var rows []string
-	for _, row := range cells {
-		if aboveHeader := len(rows) == 0 && 2*filled(row) <= fullest && strings.TrimSpace(row[0]) != ""; aboveHeader {
-			r.paragraph(oneLine(strings.Join(row, " ")))
-			continue
-		}
+	for _, row := range withoutEmptyColumns(cells) {
 		for i, cell := range row {
 			row[i] = strings.ReplaceAll(oneLine(cell), "|", `\|`)
 		}
@@ -44,9 +44,37 @@ func (r *reader) table(cells [][]string) {
 	r.rows(rows)
 }
 
+// hasEmptyCorner reports whether the first row begins to the right of a later one, as the header of a cross table does.
+func hasEmptyCorner(rows [][]string) bool {
+	start := slices.IndexFunc(rows[0], isFilled)
+	return slices.ContainsFunc(rows[1:], func(row []string) bool { return slices.IndexFunc(row, isFilled) < start })
+}
+
+func withoutEmptyColumns(rows [][]string) [][]string {
+	used := map[int]bool{}
+	for _, row := range rows {
+		for column, cell := range row {
+			if isFilled(cell) {
+				used[column] = true
+			}
+		}
+	}
+	for i, row := range rows {
+		rows[i] = row[:0]
+		for column, cell := range row {
+			if used[column] {
+				rows[i] = append(rows[i], cell)
+			}
+		}
+	}
+	return rows
+}
+
+func isFilled(cell string) bool { return strings.TrimSpace(cell) != "" }
+
 func filled(row []string) (count int) {
 	for _, cell := range row {
-		if strings.TrimSpace(cell) != "" {
+		if isFilled(cell) {
 			count++
 		}
 	}
