@@ -12,10 +12,7 @@ import (
 )
 
 var (
-	// furniture stands around a page's content. The ids are those of Confluence's export.
-	furniture    = strings.Fields("head script style noscript template svg iframe nav footer select")
-	furnitureIDs = strings.Fields("breadcrumb-section footer")
-	inline       = strings.Fields("a abbr b bdi big button cite code del em font i img input ins kbd label mark q s samp small span strike strong sub sup time tt u var wbr")
+	inline = strings.Fields("a abbr b bdi big button cite code del em font i img input ins kbd label mark q s samp small span strike strong sub sup time tt u var wbr")
 	// marks stand before and after the elements whose text would mislead without them.
 	marks = map[string][2]string{"del": {"~~", "~~"}, "s": {"~~", "~~"}, "strike": {"~~", "~~"}, "sup": {"^", ""}}
 	// reopened are the elements that the parser copies into each block, for as long as they aren't closed.
@@ -40,6 +37,7 @@ func (r *reader) html(text string) error {
 			r.title = cmp.Or(r.title, oneLine(textOf(node)))
 		}
 	}
+	prune(page)
 	r.element(page)
 	return nil
 }
@@ -76,7 +74,6 @@ func (r *reader) element(parent *html.Node) {
 		r.paragraph(tidyLines(run.String()))
 		run.Reset()
 		switch name := node.Data; {
-		case isFurniture(node):
 		case len(name) == 2 && name[0] == 'h' && '1' <= name[1] && name[1] <= '6':
 			r.heading(int(name[1]-'0'), Words(textOf(node)))
 		case name == "ul" || name == "ol":
@@ -94,10 +91,6 @@ func (r *reader) element(parent *html.Node) {
 
 func flows(node *html.Node) bool {
 	return node.Type != html.ElementNode || node.Data == "br" || slices.Contains(inline, node.Data)
-}
-
-func isFurniture(node *html.Node) bool {
-	return has(node, "hidden") || slices.Contains(furniture, node.Data) || slices.Contains(furnitureIDs, attribute(node, "id"))
 }
 
 // holds reports whether a node has one of these elements inside.

@@ -19,7 +19,7 @@ func writeText(text *strings.Builder, node *html.Node) {
 	if node.Type == html.TextNode {
 		text.WriteString(strings.ReplaceAll(node.Data, "\n", " "))
 	}
-	if node.Type != html.ElementNode || isFurniture(node) {
+	if node.Type != html.ElementNode {
 		return
 	}
 	before, after := marks[node.Data][0], marks[node.Data][1]

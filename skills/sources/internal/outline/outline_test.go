@@ -48,7 +48,12 @@ var samples = map[string][]string{
 		"offset", "List: Prices 2030\n\n| Item | Colour | Net |\n|---|---|---|\n| Quince | gold | 3 |", "Cross: Fares\n\n|  | Bonn |\n|---|---|\n| Ulm | 90 |",
 	},
 	"cross.csv": {",Bonn\nUlm,90", "cross", ": |  | Bonn |\n|---|---|\n| Ulm | 90 |"},
-	"memo.txt":  {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+	"hidden.html": {
+		`<body style="display:none"><div style="color:red; DISPLAY : none !important">Draft</div><p style="mso-display:none">Open<span style="display:none"> late</span>` +
+			`<p style="display:none;display:block">daily<table><tr><td>Day<td style="display:none">Cost<td>From<tr style="display:none"><td>Sun<td>1<td>11<tr><td>Mon<td hidden>2<td>9</table>`,
+		"hidden", ": Open\n\ndaily\n\n| Day | From |\n|---|---|\n| Mon | 9 |",
+	},
+	"memo.txt": {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
 func TestPassagesFollowTheDocument(t *testing.T) {
