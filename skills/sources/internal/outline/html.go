@@ -38,6 +38,7 @@ func (r *reader) html(text string) error {
 		}
 	}
 	prune(page)
+	liftBlocks(page)
 	r.element(page)
 	return nil
 }
@@ -74,7 +75,7 @@ func (r *reader) element(parent *html.Node) {
 		r.paragraph(tidyLines(run.String()))
 		run.Reset()
 		switch name := node.Data; {
-		case len(name) == 2 && name[0] == 'h' && '1' <= name[1] && name[1] <= '6':
+		case isHeading(name):
 			r.heading(int(name[1]-'0'), Words(textOf(node)))
 		case name == "ul" || name == "ol":
 			r.list(node)
@@ -91,6 +92,28 @@ func (r *reader) element(parent *html.Node) {
 
 func flows(node *html.Node) bool {
 	return node.Type != html.ElementNode || node.Data == "br" || slices.Contains(inline, node.Data)
+}
+
+func isHeading(name string) bool {
+	return len(name) == 2 && name[0] == 'h' && '1' <= name[1] && name[1] <= '6'
+}
+
+// liftBlocks makes a div of each inline element around a heading, a list or a table, which would else be read as
+// running text. It reports whether the node is or holds one of those.
+func liftBlocks(node *html.Node) (found bool) {
+	for child := range node.ChildNodes() {
+		found = liftBlocks(child) || found
+	}
+	if node.Type != html.ElementNode {
+		return found
+	}
+	if _, needsMark := marks[node.Data]; found && flows(node) && !needsMark {
+		if address := attribute(node, "href"); leadsOut(address) {
+			node.AppendChild(&html.Node{Type: html.TextNode, Data: " " + address})
+		}
+		node.Data = "div"
+	}
+	return found || isHeading(node.Data) || slices.Contains([]string{"ul", "ol", "table"}, node.Data)
 }
 
 // holds reports whether a node has one of these elements inside.

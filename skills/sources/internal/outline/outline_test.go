@@ -53,6 +53,11 @@ var samples = map[string][]string{
 			`<p style="display:none;display:block">daily<table><tr><td>Day<td style="display:none">Cost<td>From<tr style="display:none"><td>Sun<td>1<td>11<tr><td>Mon<td hidden>2<td>9</table>`,
 		"hidden", ": Open\n\ndaily\n\n| Day | From |\n|---|---|\n| Mon | 9 |",
 	},
+	"wrapped.html": {
+		`<font><span><h2>Old</h2><table><tr><th>a<th>b<tr><td>1<td>2</table></span></font><a href="https://example.org/card"><div><h2>Card</h2><ol><li>Plan</ol></div></a>` +
+			`<del><ul><li>Gone</ul></del>`,
+		"wrapped", "Old: | a | b |\n|---|---|\n| 1 | 2 |", "Card: 1. Plan\n\nhttps://example.org/card\n\n~~\nGone\n~~",
+	},
 	"memo.txt": {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
