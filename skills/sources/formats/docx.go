@@ -15,6 +15,9 @@ import (
 // wordParts matches the parts of a DOCX that have text.
 var wordParts = regexp.MustCompile(`^word/(document|footnotes|endnotes|comments|header|footer)\d*\.xml$`)
 
+// commentsMark stands before the review comments. They come last, so that a source can end there.
+const commentsMark = "# [comments]\n"
+
 // readDOCX reads the XML itself. Go's libraries for the format are made for
 // writing it, and drop the text of links, text boxes and tracked changes.
 func readDOCX(data []byte, limit int) (string, error) {
@@ -22,27 +25,31 @@ func readDOCX(data []byte, limit int) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	var body, margins string
+	var body, margins, comments string
 	found, styles := false, styleNames(archive)
 	for _, file := range archive.File {
 		part := wordParts.FindStringSubmatch(file.Name)
 		if part == nil {
 			continue
 		}
-		text, err := wordText(file, styles, limit-len(body)-len(margins))
+		text, err := wordText(file, styles, limit-len(body)-len(margins)-len(comments))
+		text = strings.ReplaceAll(text, commentsMark, "#  [comments]\n") // an author's own heading isn't the mark
 		switch {
 		case err != nil:
 			return "", err
 		case part[1] == "document":
 			body, found = text, true
-		case strings.TrimSpace(text) != "":
+		case strings.TrimSpace(text) == "":
+		case part[1] == "comments":
+			comments += "\n" + commentsMark + text
+		default:
 			margins += "\n# [" + part[1] + "]\n" + text
 		}
 	}
 	if !found {
 		return "", errDamaged
 	}
-	return body + margins, nil
+	return body + margins + comments, nil
 }
 
 // styleNames has each style's name by its id. The ids are in the author's language, and the names in English.

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -27,15 +28,23 @@ func pdf(texts ...string) []byte {
 		"3 0 obj <</Type/Font/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding>> endobj\n%strailer <</Root 1 0 R>>", kids, len(texts), pages)
 }
 
-func docx(t testing.TB, body string) []byte {
+// zipped takes each file's name and then its content.
+func zipped(t testing.TB, files ...string) []byte {
 	var data bytes.Buffer
 	archive := zip.NewWriter(&data)
-	part, err := archive.Create("word/document.xml")
-	require.NoError(t, err)
-	_, err = fmt.Fprintf(part, `<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="w"><w:body>%s</w:body></w:document>`, body)
-	require.NoError(t, err)
+	for file := range slices.Chunk(files, 2) {
+		part, err := archive.Create(file[0])
+		require.NoError(t, err)
+		_, err = part.Write([]byte(file[1]))
+		require.NoError(t, err)
+	}
 	require.NoError(t, archive.Close())
 	return data.Bytes()
+}
+
+func docx(t testing.TB, body string, otherFiles ...string) []byte {
+	document := `<?xml version="1.0" encoding="UTF-8"?><w:document xmlns:w="w"><w:body>` + body + `</w:body></w:document>`
+	return zipped(t, append([]string{"word/document.xml", document}, otherFiles...)...)
 }
 
 func xlsx(t *testing.T) []byte {
@@ -76,6 +85,9 @@ func TestEachFormatBecomesText(t *testing.T) {
 			`<w:ins><w:r><w:t>7</w:t></w:r></w:ins><w:hyperlink><w:r><w:t> here</w:t></w:r></w:hyperlink></w:p>`+
 			`<w:tbl><w:tr><w:tc><w:p><w:r><w:t>a</w:t></w:r></w:p></w:tc><w:tc><w:p><w:r><w:t>b</w:t></w:r></w:p></w:tc></w:tr></w:tbl>`),
 			Content{Text: "Pay 7 here\n| a | b"}},
+		"reviewed.docx": {docx(t, `<w:p><w:pStyle w:val="Heading1"/><w:t>[comments]</w:t></w:p>`,
+			"word/comments.xml", `<w:p><w:t>Too low?</w:t></w:p>`, "word/footnotes.xml", `<w:p><w:t>Net.</w:t></w:p>`),
+			Content{Text: "#  [comments]\n\n# [footnotes]\nNet.\n\n# [comments]\nToo low?"}},
 	} {
 		got, err := Read(t.Context(), name, c.data, 1000)
 		require.NoError(t, err, name)

@@ -58,7 +58,8 @@ var samples = map[string][]string{
 			`<del><ul><li>Gone</ul></del>`,
 		"wrapped", "Old: | a | b |\n|---|---|\n| 1 | 2 |", "Card: 1. Plan\n\nhttps://example.org/card\n\n~~\nGone\n~~",
 	},
-	"memo.txt": {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
+	"reviewed.docx": {"Pay 7.\n\n# [footnotes]\nNet.\n\n# [comments]\nToo low?\n# Why\nRents.", "reviewed", ": Pay 7.", "[footnotes]: Net."},
+	"memo.txt":      {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 
 func TestPassagesFollowTheDocument(t *testing.T) {

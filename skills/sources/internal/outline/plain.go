@@ -41,6 +41,9 @@ func (r *reader) pages(text string) error {
 func (r *reader) word(text string) error {
 	var rows []string
 	for line := range strings.Lines(text) {
+		if line == "# [comments]\n" { // the rest is what reviewers said about the document
+			break
+		}
 		if strings.HasPrefix(line, "| ") {
 			rows = append(rows, oneLine(line)+" |")
 			continue
