@@ -26,7 +26,7 @@ func readDOCX(data []byte, limit int) (string, error) {
 		return "", err
 	}
 	var body, margins, comments string
-	found, styles := false, styleNames(archive)
+	found, styles := false, readStyles(archive)
 	for _, file := range archive.File {
 		part := wordParts.FindStringSubmatch(file.Name)
 		if part == nil {
@@ -52,37 +52,17 @@ func readDOCX(data []byte, limit int) (string, error) {
 	return body + margins + comments, nil
 }
 
-// styleNames has each style's name by its id. The ids are in the author's language, and the names in English.
-func styleNames(archive *zip.Reader) map[string]string {
-	const largestStyles = 4 << 20
-	var sheet struct {
-		Styles []struct {
-			ID   string `xml:"styleId,attr"`
-			Name struct {
-				Value string `xml:"val,attr"`
-			} `xml:"name"`
-		} `xml:"style"`
-	}
-	if part, err := archive.Open("word/styles.xml"); err == nil {
-		_ = xml.NewDecoder(io.LimitReader(part, largestStyles)).Decode(&sheet) // the text can do without
-		_ = part.Close()
-	}
-	names := map[string]string{}
-	for _, style := range sheet.Styles {
-		names[style.ID] = style.Name.Value
-	}
-	return names
-}
-
 // A wordWriter turns a part's elements into lines.
 type wordWriter struct {
 	strings.Builder
-	styles map[string]string
+	styles wordStyles
 	// mark is what the paragraph begins with, once it turns out to have text.
 	mark string
 	// cells is how deep in tables it is, and span how many columns the cell takes.
 	cells, span int
-	inText      bool
+	// Each run of text starts with the font of its paragraph's style.
+	paragraphFont, font font
+	inRun, inText       bool
 }
 
 // widestTable is what Word allows.
@@ -91,7 +71,7 @@ const widestTable = 63
 // deepestElement is far beyond tables in text boxes in tables.
 const deepestElement = 500
 
-func wordText(file *zip.File, styles map[string]string, limit int) (string, error) {
+func wordText(file *zip.File, styles wordStyles, limit int) (string, error) {
 	source, err := file.Open()
 	if err != nil {
 		return "", errDamaged
@@ -112,8 +92,7 @@ func wordText(file *zip.File, styles map[string]string, limit int) (string, erro
 				w.write(string(token))
 			}
 		case xml.StartElement:
-			// These hold deleted text, a second copy of a text box, tab stops, and an earlier format.
-			if !slices.Contains([]string{"del", "moveFrom", "Fallback", "tabs", "pPrChange"}, token.Name.Local) {
+			if !w.skips(token.Name.Local) {
 				depth++
 				w.open(token)
 			} else if decoder.Skip() != nil {
@@ -125,6 +104,19 @@ func wordText(file *zip.File, styles map[string]string, limit int) (string, erro
 		}
 	}
 	return "", ErrTooLong
+}
+
+var (
+	// These hold deleted text, a second copy of a text box, tab stops, and an earlier format.
+	neverShown = strings.Fields("del moveFrom Fallback tabs pPrChange rPrChange")
+	runContent = strings.Fields("t tab noBreakHyphen br cr txbxContent ruby")
+)
+
+func (w *wordWriter) skips(element string) bool {
+	if w.inRun && w.font.Hidden.isOn() && slices.Contains(runContent, element) {
+		return true
+	}
+	return slices.Contains(neverShown, element)
 }
 
 func (w *wordWriter) write(text string) {
@@ -152,9 +144,16 @@ func (w *wordWriter) open(element xml.StartElement) {
 	w.inText = element.Name.Local == "t"
 	switch element.Name.Local {
 	case "pStyle":
-		for _, id := range element.Attr {
-			w.mark = markOfStyle(cmp.Or(w.styles[id.Value], id.Value))
-		}
+		id := attribute(element, "val")
+		w.mark, w.paragraphFont = w.styles.mark(id), w.styles.font(id)
+	case "r":
+		w.inRun, w.font = true, w.paragraphFont
+	case "txbxContent":
+		w.inRun, w.paragraphFont = false, font{}
+	case "rStyle":
+		w.font = w.styles.font(attribute(element, "val")).over(w.font)
+	case "vanish":
+		w.font.Hidden = propertyOf(element)
 	case "numPr":
 		w.mark = cmp.Or(w.mark, "- ")
 	case "tc":
@@ -178,21 +177,10 @@ func (w *wordWriter) close(name string) {
 	case "tc":
 		w.WriteString(strings.Repeat("| ", max(1, min(w.span, widestTable))-1))
 		w.cells, w.span = w.cells-1, 0
+	case "r":
+		w.inRun = false
 	case "p", "tr":
-		w.mark = ""
+		w.mark, w.paragraphFont = "", font{}
 		w.endLine()
 	}
-}
-
-var headingStyle = regexp.MustCompile(`(?i)^heading ?([1-9])$`)
-
-func markOfStyle(name string) string {
-	if heading := headingStyle.FindStringSubmatch(name); heading != nil {
-		level, _ := strconv.Atoi(heading[1])
-		return strings.Repeat("#", level) + " "
-	}
-	if strings.HasPrefix(name, "List Bullet") || strings.HasPrefix(name, "List Number") {
-		return "- "
-	}
-	return ""
 }

@@ -47,6 +47,10 @@ func docx(t testing.TB, body string, otherFiles ...string) []byte {
 	return zipped(t, append([]string{"word/document.xml", document}, otherFiles...)...)
 }
 
+func run(format, text string) string {
+	return "<w:r><w:rPr>" + format + "</w:rPr><w:t>" + text + "</w:t></w:r>"
+}
+
 func xlsx(t *testing.T) []byte {
 	book := excelize.NewFile()
 	day, err := book.NewStyle(&excelize.Style{NumFmt: 14})
@@ -88,6 +92,13 @@ func TestEachFormatBecomesText(t *testing.T) {
 		"reviewed.docx": {docx(t, `<w:p><w:pStyle w:val="Heading1"/><w:t>[comments]</w:t></w:p>`,
 			"word/comments.xml", `<w:p><w:t>Too low?</w:t></w:p>`, "word/footnotes.xml", `<w:p><w:t>Net.</w:t></w:p>`),
 			Content{Text: "#  [comments]\n\n# [footnotes]\nNet.\n\n# [comments]\nToo low?"}},
+		"hidden.docx": {docx(t, `<w:p><w:pPr><w:rPr><w:vanish/></w:rPr></w:pPr>`+run("", "a")+run(`<w:vanish/>`, "X")+run(`<w:vanish w:val="0"/>`, "b")+
+			run(`<w:vanish w:val="false"/>`, "c")+run(`<w:rPrChange><w:rPr><w:vanish/></w:rPr></w:rPrChange>`, "d")+run(`<w:rStyle w:val="Hint"/>`, "X")+
+			`<w:r><w:rPr><w:vanish w:val="true"/></w:rPr><w:br/><w:txbxContent><w:p>`+run("", "X")+`</w:p></w:txbxContent></w:r></w:p>`+
+			`<w:p><w:pPr><w:pStyle w:val="Hint"/></w:pPr>`+run("", "X")+run(`<w:vanish w:val="0"/>`, "e")+`</w:p><w:p>`+run("", "f")+`</w:p>`,
+			"word/styles.xml", `<w:styles><w:style w:styleId="Hint"><w:basedOn w:val="Note"/></w:style>`+
+				`<w:style w:styleId="Note"><w:basedOn w:val="Hint"/><w:rPr><w:vanish/></w:rPr></w:style></w:styles>`),
+			Content{Text: "abcd\ne\nf"}},
 	} {
 		got, err := Read(t.Context(), name, c.data, 1000)
 		require.NoError(t, err, name)
@@ -137,6 +148,7 @@ func TestATranscriptKeepsEveryWordAndSpeaker(t *testing.T) {
 func FuzzWord(f *testing.F) {
 	f.Add(`<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:t>Käse</w:t></w:p>`)
 	f.Add(`<w:tbl><w:tr><w:tc><w:tbl><w:tr><w:tc><w:t>a</w:t><w:br/></w:tc></w:tr></w:tbl></w:tc></w:tr></w:tbl>`)
+	f.Add(run(`<w:vanish/>`, "a") + run(`<w:vanish w:val="0"/>`, "b"))
 	f.Add(`<w:del><w:t>gone`)
 	f.Fuzz(func(t *testing.T, body string) {
 		text, err := readDOCX(docx(t, body), 1000) // and not Read, which would hide a panic

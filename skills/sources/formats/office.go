@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/csv"
+	"encoding/xml"
 	"errors"
 	"strings"
 
@@ -35,6 +36,15 @@ func openArchive(data []byte) (*zip.Reader, error) {
 		}
 	}
 	return archive, nil
+}
+
+func attribute(element xml.StartElement, name string) string {
+	for _, a := range element.Attr {
+		if a.Name.Local == name {
+			return a.Value
+		}
+	}
+	return ""
 }
 
 // readXLSX gives each sheet as CSV, with its cells formatted as Excel shows them.
