@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -34,6 +35,14 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 	require.Equal(t, empty, loaded)
 }
 
+func TestEachKeyThatTheExampleShowsStandsInItsTable(t *testing.T) {
+	text, err := readText(example)
+	require.NoError(t, err)
+	uncommented := regexp.MustCompile(`(?m)^# (\w+ = .*|\[.*\])$`).ReplaceAllString(text, "$1")
+	_, err = parse(example, uncommented)
+	require.NotRegexp(t, "is unknown|already", fmt.Sprint(err))
+}
+
 func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 	for text, want := range map[string]string{
 		"\n[model]\nbase-url = 'x'":                                   "c.toml:3: model.base-url is unknown; the keys here are base_url, name,",
@@ -53,6 +62,7 @@ func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 		"[channels.'slack:C1']\ndeny_tools = ['flies/*']":             `c.toml:2: channels.slack:C1.deny_tools has "flies/*" where`,
 		"[limits]\ndaily_cost = 5":                                    "c.toml:2: limits.daily_cost can't be negative, and needs model.price_in",
 		"[review]\nauto_apply = ['policy']":                           `c.toml:2: review.auto_apply has "policy" where`,
+		"[sources.hr]\nfolder = 'hr'\nchannel = 'slack:C1'":           "sources.hr.owner is needed with a channel",
 		"catch_up = '2d'":                                             `c.toml:1: catch_up has to be a duration`,
 		"[emoji]\nup = ['thumbsdown']":                                "c.toml:1: emoji gives 👎 two opposite meanings",
 		"[slack]\nreview_channel = '#review'":                         `c.toml:2: slack.review_channel has "#review" where it needs a channel's id`,

@@ -44,6 +44,9 @@ func (f *file) checkFolders(config *Config) {
 		if folder.Channel != "" && !channelKey.MatchString(folder.Channel) {
 			f.fault(table+".channel", `has to be a platform and an id, like "slack:C0123ABCD" or "matrix:!abc:example.org"`)
 		}
+		if folder.Channel != "" && folder.Owner == "" {
+			f.fault(table+".owner", "is needed with a channel: name someone who is in it, since the owner is sent its passages")
+		}
 		folder.Folder, folder.When = f.resolve(folder.Folder), f.schedule(table+".schedule", cmp.Or(folder.Schedule, "@hourly"), config.Zone)
 		config.Sources[name] = folder
 	}
