@@ -129,3 +129,12 @@ func Slug(words string) string {
 	}
 	return strings.Join(parts[max(0, len(parts)-2):], "/")
 }
+
+// InUse returns a live document, or the live one that has taken its place.
+func (l *Library) InUse(tx *storage.Tx, audience access.Audience, id ID) (Document, bool) {
+	doc, ok := l.Get(tx, audience, id)
+	for ok && doc.MergedInto != 0 {
+		doc, ok = l.Get(tx, audience, doc.MergedInto)
+	}
+	return doc, ok && doc.State == Live
+}

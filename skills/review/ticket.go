@@ -58,8 +58,9 @@ type Ticket struct {
 	Scope       access.Scope `json:"scope"`
 	Description string       `json:"description"`
 	Skills      []string     `json:"skills,omitempty"`
-	// Source names the source and the place in it that a correction says are wrong.
-	Source string `json:"source,omitempty"`
+	// Source names the source and the place in it that the notes in Corrections say are wrong.
+	Source      string      `json:"source,omitempty"`
+	Corrections []skills.ID `json:"corrections,omitempty"`
 	// Evidence has the latest reports, and Reports counts all.
 	Evidence []Evidence `json:"evidence"`
 	Reports  int        `json:"reports"`
@@ -104,7 +105,7 @@ func File(tx *storage.Tx, actor access.Actor, ticket Ticket, report Evidence) (T
 		known.Evidence = append(known.Evidence[max(0, len(known.Evidence)-mostEvidence+1):], report)
 		known.Skills = slices.Compact(slices.Sorted(slices.Values(append(known.Skills, ticket.Skills...))))
 		if known.Reports++; known.Source != "" {
-			known.Description = ticket.Description // the latest correction holds
+			known.Description, known.Corrections = ticket.Description, append(known.Corrections, ticket.Corrections...) // the latest correction holds
 		}
 		known.store(tx)
 		return known, nil
@@ -220,6 +221,23 @@ func PassOn(tx *storage.Tx, id, as string) {
 		ticket.State, ticket.Decision = Withdrawn, Decision{At: tx.Now(), Reason: as}
 		ticket.store(tx)
 	}
+}
+
+// WithdrawUncorrected closes the tickets about sources whose corrections have all been dropped or undone, and returns their ids.
+func WithdrawUncorrected(tx *storage.Tx, library *skills.Library) (ids []string) {
+	everything := access.Audience{Operator: true}
+	holds := func(note skills.ID) bool {
+		_, ok := library.InUse(tx, everything, note)
+		return ok
+	}
+	for _, ticket := range OpenTickets(tx, everything) {
+		if ticket.Source != "" && !slices.ContainsFunc(ticket.Corrections, holds) {
+			ticket.State, ticket.Decision = Withdrawn, Decision{At: tx.Now(), Reason: "no correction holds any more"}
+			ticket.store(tx)
+			ids = append(ids, ticket.ID)
+		}
+	}
+	return ids
 }
 
 // Benefit ranks a ticket among what waits for a card.

@@ -27,15 +27,17 @@ type tie struct {
 	Note    skills.ID `json:"note"`
 	Passage PassageID `json:"passage"`
 	At      time.Time `json:"at"`
-	// Scope and Digest are set while it is loose. They are those of the passage that has gone, and may come back in another file.
-	Scope  access.Scope `json:"scope,omitempty"`
-	Digest string       `json:"digest,omitempty"`
+	// Scope and Trace are set while it is loose. They are those of the passage that has gone, and may come back in another file.
+	Scope access.Scope `json:"scope,omitempty"`
+	Trace trace        `json:"trace,omitzero"`
 }
 
 // loose stands for the source of the ties whose passage has gone.
 const loose ID = 0
 
 const corrections storage.Table[tie] = "sources.corrections" // by source and note
+
+var everything = access.Audience{Operator: true}
 
 func tieKey(source ID, note skills.ID) string {
 	return source.key() + storage.Key(storage.Ordinal(note))
@@ -46,18 +48,19 @@ func Correct(tx *storage.Tx, passage Passage, note skills.ID, at time.Time) {
 	tie{Note: note, At: at}.bind(tx, passage.Source.ID, passage.ID)
 }
 
+func (t tie) bind(tx *storage.Tx, source ID, passage PassageID) {
+	corrections.Put(tx, tieKey(source, t.Note), tie{Note: t.Note, Passage: passage, At: t.At})
+}
+
 // current returns the note, or the one that has taken its place, unless that is out of use.
 func (t tie) current(tx *storage.Tx, audience access.Audience) (Correction, bool) {
 	var library skills.Library
-	note, ok := library.Get(tx, audience, t.Note)
-	for ok && note.MergedInto != 0 {
-		note, ok = library.Get(tx, audience, note.MergedInto)
-	}
-	return Correction{Note: note, At: note.Created.In(t.At.Location())}, ok && note.State == skills.Live
+	note, ok := library.InUse(tx, audience, t.Note)
+	return Correction{Note: note, At: note.Created.In(t.At.Location())}, ok
 }
 
 func correctionsOf(tx *storage.Tx, audience access.Audience, source ID, passage PassageID) (all []Correction) {
-	const most = 5
+	const most = 25 // which still fit into a prompt with their passage
 	for _, t := range corrections.Scan(tx, source.key()) {
 		if t.Passage != passage {
 			continue
@@ -76,7 +79,6 @@ func Changed(tx *storage.Tx, key string) (Passage, Correction, bool) {
 	source, note, _ := strings.Cut(key, " ")
 	id, _ := strconv.ParseUint(source, 10, 64)
 	t, _ := corrections.Get(tx, tieKey(ID(id), skills.ParseID(note)))
-	everything := access.Audience{Operator: true}
 	passage, exists := GetPassage(tx, everything, t.Passage)
 	correction, holds := t.current(tx, everything)
 	return passage, correction, exists && holds

@@ -2,6 +2,7 @@ package sources
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 
 	"azubi/skills"
@@ -12,90 +13,115 @@ import (
 
 // This file lets corrections follow their passages when files are edited, renamed or rearranged.
 
-// moveCorrections is for a source's old version, before it is dropped. The next one and its document are zero for a removal.
-func moveCorrections(tx *storage.Tx, old, next Source, doc *Document) {
+// A trace is what a corrected passage is known by in another file. It holds none of its text, which may have been removed for good.
+type trace struct {
+	Passage string `json:"passage"`
+	// Sentence is the digest of the heading and of the sentence or row that the correction is about.
+	Sentence string `json:"sentence"`
+}
+
+func sentenceDigest(heading, sentence string) string {
+	return Digest([]byte(heading + "\n" + sentence))
+}
+
+func traceOf(passage passageRecord, sentence string) trace {
+	return trace{Passage: Digest([]byte(passage.Text)), Sentence: sentenceDigest(passage.Heading, sentence)}
+}
+
+// in returns the position of the same passage, else of one with the same sentence, or else -1.
+func (t trace) in(records []passageRecord) (position int, same bool) {
+	if i := slices.IndexFunc(records, func(r passageRecord) bool { return Digest([]byte(r.Text)) == t.Passage }); i >= 0 {
+		return i, true
+	}
+	return slices.IndexFunc(records, func(r passageRecord) bool {
+		return slices.ContainsFunc(Sentences(r.Text), func(sentence string) bool { return sentenceDigest(r.Heading, sentence) == t.Sentence })
+	}), false
+}
+
+// moveCorrections is for a source's old version, before it is dropped. The next one and its passages are zero for a removal.
+func moveCorrections(tx *storage.Tx, old, next Source, records []passageRecord) {
 	if old.ID == loose {
 		return
 	}
 	for key, t := range corrections.Scan(tx, old.ID.key()) {
 		corrections.Delete(tx, key)
 		before, _ := passages.Get(tx, storage.Ordinal(t.Passage))
-		position, same := doc.successorOf(before)
-		elsewhere, moved := Passage{}, false
-		if !same {
-			elsewhere, moved = sameElsewhere(tx, old, before.Text)
-		}
-		switch {
-		case moved:
-			t.bind(tx, elsewhere.Source.ID, elsewhere.ID)
-		case position < 0:
-			t.Scope, t.Digest = old.Scope, Digest([]byte(before.Text))
+		sentence := t.sentenceIn(tx, before)
+		t.Scope, t.Trace = old.Scope, traceOf(before, sentence)
+		unchanged := func(r passageRecord) bool { return r.Heading == before.Heading && r.Text == before.Text }
+		if position := slices.IndexFunc(records, unchanged); position >= 0 {
+			t.follow(tx, next, position, true)
+		} else if position, same := t.Trace.in(records); position >= 0 {
+			t.follow(tx, next, position, same)
+		} else if moved, same := t.Trace.elsewhere(tx, old, before); moved.ID != 0 {
+			t.follow(tx, moved.Source, int(moved.ID-moved.Source.First), same)
+		} else if position := rewritten(records, before, sentence); position >= 0 {
+			t.follow(tx, next, position, false)
+		} else {
 			corrections.Put(tx, tieKey(loose, t.Note), t)
-		case same:
-			t.bind(tx, old.ID, next.First+PassageID(position))
-		default:
-			t.bind(tx, old.ID, next.First+PassageID(position))
-			jobs.Enqueue(tx, ChangedJob, fmt.Sprint(old.ID, " ", t.Note))
 		}
 	}
 }
 
-func (t tie) bind(tx *storage.Tx, source ID, passage PassageID) {
-	corrections.Put(tx, tieKey(source, t.Note), tie{Note: t.Note, Passage: passage, At: t.At})
+// lead matches a table's header and the line that introduces a list, which many passages can share.
+var lead = regexp.MustCompile(`(?m)^.*\n\|---.*$|^.*:$`)
+
+// sentenceIn returns the sentence or row of a passage that is most like the correction.
+func (t tie) sentenceIn(tx *storage.Tx, passage passageRecord) string {
+	correction, _ := t.current(tx, everything)
+	all := Sentences(lead.ReplaceAllString(passage.Text, ""))
+	if len(all) == 0 {
+		return passage.Text
+	}
+	skills.SortByLikeness(all, skills.GistOf(correction.Note.Body), func(sentence string) string { return sentence })
+	return all[0]
 }
 
-// successorOf returns the position of the same passage, else of the one most like it, or else -1.
-func (d *Document) successorOf(before passageRecord) (position int, same bool) {
-	const leastAlike, sameHeading = 0.4, 0.4
-	if d == nil {
-		return -1, false
+// follow binds a tie to one of a source's passages, and has the owner asked unless that says the same as before.
+func (t tie) follow(tx *storage.Tx, source Source, position int, same bool) {
+	t.bind(tx, source.ID, source.First+PassageID(position))
+	if !same {
+		jobs.Enqueue(tx, ChangedJob, fmt.Sprint(source.ID, " ", t.Note))
 	}
-	sameText := func(r passageRecord) bool { return r.Text == before.Text }
-	if i := slices.IndexFunc(d.passages, func(r passageRecord) bool { return sameText(r) && r.Heading == before.Heading }); i >= 0 {
-		return i, true
-	}
-	if i := slices.IndexFunc(d.passages, sameText); i >= 0 {
-		return i, true
-	}
-	gist, position, best := skills.GistOf(before.Text), -1, 0.0
-	for i, record := range d.passages {
-		alike := gist.Like(skills.GistOf(record.Text))
+}
+
+// rewritten returns the position of the passage that has taken another's place, or -1. Of those
+// that are like it, that is the one with the most of its corrected sentence, since rows shift between passages.
+func rewritten(records []passageRecord, before passageRecord, sentence string) (position int) {
+	const leastAlike, sameHeading, sentenceWeight = 0.4, 0.4, 4
+	whole, corrected := skills.GistOf(before.Text), skills.GistOf(sentence)
+	position, best := -1, 0.0
+	for i, record := range records {
+		gist := skills.GistOf(record.Text)
+		alike := whole.Like(gist)
 		if record.Heading == before.Heading {
 			alike += sameHeading
 		}
-		if alike >= leastAlike && alike > best {
-			position, best = i, alike
+		if score := alike + sentenceWeight*corrected.Within(gist); alike >= leastAlike && score > best {
+			position, best = i, score
 		}
 	}
-	return position, false
+	return position
 }
 
-// sameElsewhere looks for a text in the sources that have changed since this one, as a renamed file has.
-func sameElsewhere(tx *storage.Tx, source Source, text string) (Passage, bool) {
-	for _, hit := range Search(tx, access.Within(source.Scope), skills.Query{Text: text, Limit: 5}, 0) {
-		if hit.Source.First > source.First && hit.Text == text {
-			return hit.Passage, true
+// elsewhere looks in the sources that have changed since this one, as a renamed file has. It returns zero if none has the trace.
+func (t trace) elsewhere(tx *storage.Tx, source Source, before passageRecord) (_ Passage, same bool) {
+	for _, hit := range Search(tx, access.Within(source.Scope), skills.Query{Text: before.Text, Limit: 5}, 0) {
+		if position, same := t.in([]passageRecord{{Heading: hit.Heading, Text: hit.Text}}); position == 0 && hit.Source.First > source.First {
+			return hit.Passage, same
 		}
 	}
 	return Passage{}, false
 }
 
 // adoptCorrections gives a new version the loose corrections of its passages, and drops those that are out of use.
-func adoptCorrections(tx *storage.Tx, source Source, doc *Document) {
-	var positions map[string]int
+func adoptCorrections(tx *storage.Tx, source Source, records []passageRecord) {
 	for key, t := range corrections.Scan(tx, loose.key()) {
-		if positions == nil {
-			positions = map[string]int{}
-			for i, record := range doc.passages {
-				positions[Digest([]byte(record.Text))] = i
-			}
-		}
-		position, has := positions[t.Digest]
-		if _, inUse := t.current(tx, access.Audience{Operator: true}); !inUse {
+		if _, inUse := t.current(tx, everything); !inUse {
 			corrections.Delete(tx, key)
-		} else if has && t.Scope == source.Scope {
+		} else if position, same := t.Trace.in(records); position >= 0 && t.Scope == source.Scope {
 			corrections.Delete(tx, key)
-			t.bind(tx, source.ID, source.First+PassageID(position))
+			t.follow(tx, source, position, same)
 		}
 	}
 }

@@ -68,8 +68,8 @@ func Keep(tx *storage.Tx, actor access.Actor, wanted Source, doc *Document) (Sou
 		next.ID, outcome = ID(stored.NextID(tx)), skills.Added
 	}
 	next.Name, next.Title, next.Updated, next.First, next.Passages = norm.NFC.String(next.Name), doc.title, tx.Now(), all.Last+1, len(doc.passages)
-	moveCorrections(tx, old, next, doc)
-	adoptCorrections(tx, next, doc)
+	moveCorrections(tx, old, next, doc.passages)
+	adoptCorrections(tx, next, doc.passages)
 	if meanings.InUse(tx) {
 		old.span().Replace(tx, next.span(), next.embeddedTexts(doc.passages))
 	}

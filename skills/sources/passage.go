@@ -1,6 +1,7 @@
 package sources
 
 import (
+	"regexp"
 	"strings"
 
 	"azubi/skills/access"
@@ -32,6 +33,18 @@ func (p Passage) Size() int {
 		size += 3*frame + len(correction.Note.Description)
 	}
 	return size
+}
+
+var sentenceEnd = regexp.MustCompile(`[.!?](\s|$)|\n\s*[-*|\n]`)
+
+// Sentences splits a passage's text into its sentences, items and rows.
+func Sentences(text string) (all []string) {
+	for _, sentence := range sentenceEnd.Split(text, -1) {
+		if sentence = strings.Trim(sentence, "-*| \n"); sentence != "" {
+			all = append(all, sentence)
+		}
+	}
+	return all
 }
 
 type passageRecord struct {

@@ -34,7 +34,8 @@ func Citation(tx *storage.Tx, outbox *chat.Outbox, language wording.Language, pa
 	if link = cmp.Or(link, outbox.Link(passage.Source.Attached)); link != "" {
 		text = fmt.Sprintf("[%s](<%s>)", wording.Text(placeOf(language, passage)), link)
 	}
-	for _, correction := range passage.Corrections {
+	const mostNamed = 3 // `!why` has all
+	for _, correction := range passage.Corrections[max(0, len(passage.Corrections)-mostNamed):] {
 		text += "; " + correctedBy(tx, language, correction)
 	}
 	return text

@@ -68,6 +68,9 @@ func (e *Editor) planNote(tx *storage.Tx, from origin.Origin, note pendingNote) 
 	if isTaste(about) {
 		p.question, p.item = from.Say(wording.AskTaste, words), from.Say(wording.ItemTaste, words)
 	}
+	if passage, ok := sources.GetPassage(tx, from.Actor.Audience, note.Corrects); ok {
+		p.question = wording.Paragraphs(p.question, from.Say(wording.WouldCorrectPassage, wording.Code(placeOf(from.Language, passage))))
+	}
 	return p, err
 }
 
@@ -76,7 +79,7 @@ func (e *Editor) planNote(tx *storage.Tx, from origin.Origin, note pendingNote) 
 func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about skills.About) (string, error) {
 	note := pendingNote{Text: text, About: about}
 	if !isTaste(about) {
-		note.Corrects = remembered(tx, from, text)
+		note.Corrects = remembered(tx, from, text, about.Subjects)
 	}
 	return e.keepNote(tx, from, note)
 }

@@ -25,7 +25,7 @@ func (e *Editor) correctPassage(tx *storage.Tx, from origin.Origin, passage sour
 	place := placeOf(wording.English, passage)
 	said := from.Say(wording.CorrectsPassage, wording.Code(placeOf(from.Language, passage)))
 	ticket, err := review.File(tx, from.Actor, review.Ticket{
-		Type: review.Context, Scope: note.Scope, Source: place, Planned: true,
+		Type: review.Context, Scope: note.Scope, Source: place, Corrections: []skills.ID{note.ID}, Planned: true,
 		Description: from.Say(wording.SourceIsWrong, place, wording.Clip(text, 1000)),
 	}, review.Evidence{Source: from.Source()})
 	if err != nil {

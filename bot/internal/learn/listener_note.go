@@ -1,6 +1,8 @@
 package learn
 
 import (
+	"cmp"
+
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -28,7 +30,7 @@ func (l *Listener) planNote(tx *storage.Tx, x exchange, heard prepared, out *out
 		if related != contradicts {
 			corrected = l.correctedBy(tx, x, heard.lesson)
 		}
-		passage = x.correctedPassage(tx, heard.lesson, corrected.in.ID)
+		passage = cmp.Or(x.passageOf(tx, corrected.in.ID), heard.corrects)
 		if corrected.in.Kind == skills.Skill {
 			var err error
 			if plans, err = l.planLearning(tx, x, heard, corrected.in, corrected.text, out); err != nil || passage == 0 {

@@ -10,6 +10,7 @@ import (
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
+	"azubi/skills/sources"
 )
 
 const problemPrompt = `A colleague has complained to a team's chat assistant. Give the "type" of the problem. ` + prompt.TicketTypes
@@ -20,8 +21,9 @@ type prepared struct {
 	// preface comes before the question about it.
 	preface string
 
-	draft   skills.Edit
-	problem review.Problem
+	draft    skills.Edit
+	problem  review.Problem
+	corrects sources.PassageID
 }
 
 func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepared {
@@ -38,6 +40,8 @@ func (l *Listener) prepare(ctx context.Context, x exchange, heard lesson) prepar
 		p.draft = l.draft(ctx, x, heard)
 	case heard.Kind == problem:
 		p.problem = l.sortProblem(ctx, x, heard.Text)
+	case heard.Kind == fact || heard.Kind == rule:
+		p.corrects = l.findCorrected(ctx, x, heard)
 	}
 	return p
 }

@@ -82,7 +82,7 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 
 // plan works out what keeping a lesson would do. It returns no plan for one that is kept already.
 func (l *Listener) plan(tx *storage.Tx, x exchange, heard prepared, out *outcome) ([]plan, error) {
-	if heard.Kind == rule && heard.preface == "" && x.restatesCited(tx, heard.lesson) {
+	if heard.Kind == rule && heard.corrects != 0 {
 		heard.Kind = fact
 	}
 	if heard.Kind != rule && heard.Kind != problem {

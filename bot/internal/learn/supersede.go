@@ -53,6 +53,9 @@ func (l *Listener) supersede(ctx context.Context, key string) error {
 	})
 }
 
+// unjudged is the outcome of a comparison that the model has failed at.
+const unjudged relation = ""
+
 // compare returns how a statement stands to the earlier ones, and to which.
 func (l *Listener) compare(ctx context.Context, account llm.Account, text string, earlier []string) (relation, string, error) {
 	if len(earlier) == 0 {
@@ -64,16 +67,18 @@ func (l *Listener) compare(ctx context.Context, account llm.Account, text string
 	}
 	var material strings.Builder
 	for i, other := range earlier {
-		fmt.Fprintf(&material, "%d. %s\n", i+1, wording.Clip(other, 500))
+		fmt.Fprintf(&material, "%d. %s\n", i+1, wording.Clip(strings.Join(strings.Fields(other), " "), 2000))
 	}
 	request := llm.Ask(account, 100, comparePrompt, "The earlier statements:\n"+material.String()+"\nThe new statement:\n"+wording.Clip(text, 1000))
 	request.Choices = map[string][]string{"relation": names(unrelated, same, contradicts)}
 	answer, err := llm.Structured[comparison](ctx, l.Model, request, nil)
-	if llm.CauseOf(err).Particular() {
-		err = nil // then both notes stay
-	}
-	if answer.Relation == unrelated || answer.Number < 1 || answer.Number > len(earlier) {
-		return unrelated, "", err
+	switch {
+	case llm.CauseOf(err).Particular(): // another try would fare no better
+		return unjudged, "", nil
+	case err == nil && answer.Relation == unrelated:
+		return unrelated, "", nil
+	case err != nil || answer.Number < 1 || answer.Number > len(earlier):
+		return unjudged, "", err
 	}
 	other := earlier[answer.Number-1]
 	if answer.Relation == same {

@@ -155,6 +155,9 @@ func (c *Cards) items(tx *storage.Tx) (items []cardItem) {
 			items = append(items, cardItem{proposal.ID, proposal.Change.Scope, proposal.Benefit, proposal.Created, proposal.Waits, proposal.Revises != ""})
 		}
 	}
+	for _, id := range review.WithdrawUncorrected(tx, c.Library) {
+		c.Questions.Close(tx, id, c.Language.Say(wording.CardWithdrawn, id, c.Language.Say(wording.CorrectionGone)))
+	}
 	// A private ticket has no card: its reporter is asked whether the team may have it.
 	for _, ticket := range review.OpenTickets(tx, access.Within(access.Team)) {
 		ownLoneIdea := ticket.Type == review.Idea && !ticket.FromPerson() && ticket.Reports <= 1

@@ -32,11 +32,13 @@ const (
 	ForYouAlone             = "for you alone"
 	AskKeepFiles            = "Shall I keep %s as a source, and answer from it?"
 	ItemFiles               = "As a source: %s"
+	WouldCorrectPassage     = "It would hold over %s."
 	CorrectsPassage         = "It holds over %s, and comes wherever that passage does."
 	SourceIsWrong           = "%s is corrected in chat: %s"
 	SourceTicket            = "Ticket %s is about updating the document."
 	YourSourceCorrected     = "%s has corrected your document %s: %s\n\nI answer by the correction from now on. Please update the document. That is ticket %s."
 	AskDropCorrection       = "A passage with a correction has changed. It now reads:\n\n%s\n\nShall I drop the correction %s? Until then, it holds: %s"
+	CorrectionGone          = "the correction no longer holds"
 	ChangedAgain            = "The passage has changed again."
 	ReasonSourceChanged     = "The source has changed"
 	FolderTrouble           = "The folder of sources %s needs a look:\n\n%s"
@@ -74,11 +76,13 @@ var germanSources = map[string]string{
 	ForYouAlone:             "nur für dich",
 	AskKeepFiles:            "Soll ich %s als Quelle behalten und daraus antworten?",
 	ItemFiles:               "Als Quelle: %s",
+	WouldCorrectPassage:     "Das würde vor %s gelten.",
 	CorrectsPassage:         "Das gilt vor %s und kommt überall mit diesem Abschnitt.",
 	SourceIsWrong:           "%s wurde im Chat korrigiert: %s",
 	SourceTicket:            "Ticket %s dient dazu, das Dokument nachzuziehen.",
 	YourSourceCorrected:     "%s hat dein Dokument %s korrigiert: %s\n\nIch antworte ab jetzt nach der Korrektur. Bitte zieh das Dokument nach. Das ist Ticket %s.",
 	AskDropCorrection:       "Ein korrigierter Abschnitt hat sich geändert. Er lautet jetzt:\n\n%s\n\nSoll ich die Korrektur %s aufheben? Bis dahin gilt sie: %s",
+	CorrectionGone:          "die Korrektur gilt nicht mehr",
 	ChangedAgain:            "Der Abschnitt hat sich noch einmal geändert.",
 	ReasonSourceChanged:     "Die Quelle hat sich geändert",
 	FolderTrouble:           "Der Quellenordner %s braucht einen Blick:\n\n%s",
