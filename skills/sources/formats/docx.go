@@ -2,6 +2,7 @@ package formats
 
 import (
 	"archive/zip"
+	"bytes"
 	"cmp"
 	"encoding/xml"
 	"errors"
@@ -54,7 +55,7 @@ func readDOCX(data []byte, limit int) (string, error) {
 
 // A wordWriter turns a part's elements into lines.
 type wordWriter struct {
-	strings.Builder
+	bytes.Buffer
 	styles wordStyles
 	// mark is what the paragraph begins with, once it turns out to have text.
 	mark string
@@ -63,6 +64,8 @@ type wordWriter struct {
 	// Each run of text starts with the font of its paragraph's style.
 	paragraphFont, font font
 	inRun, inText       bool
+	// striking says that a ~~ is open. Word cuts a sentence into many runs, which share one pair.
+	striking bool
 }
 
 // widestTable is what Word allows.
@@ -120,7 +123,7 @@ func (w *wordWriter) skips(element string) bool {
 }
 
 func (w *wordWriter) write(text string) {
-	beginsLine := w.Len() == 0 || strings.HasSuffix(w.String(), "\n")
+	beginsLine := w.Len() == 0 || bytes.HasSuffix(w.Bytes(), []byte("\n"))
 	if looksMarked := strings.HasPrefix(text, "#") || strings.HasPrefix(text, "|"); w.mark == "" && beginsLine && looksMarked {
 		w.mark = " "
 	}
@@ -128,11 +131,32 @@ func (w *wordWriter) write(text string) {
 		w.WriteString(w.mark)
 	}
 	w.mark = ""
+	switch words, isStruck := strings.TrimLeft(text, " \t"), w.inRun && w.font.isStruck(); {
+	case words == "":
+	case !isStruck:
+		w.endStrike()
+	case !w.striking:
+		w.WriteString(strings.TrimSuffix(text, words) + "~~")
+		text, w.striking = words, true
+	}
 	w.WriteString(text)
+}
+
+// endStrike puts the ~~ right after the last word, where Markdown wants it.
+func (w *wordWriter) endStrike() {
+	if !w.striking {
+		return
+	}
+	end := len(bytes.TrimRight(w.Bytes(), " \t"))
+	space := string(w.Bytes()[end:])
+	w.Truncate(end)
+	w.WriteString("~~" + space)
+	w.striking = false
 }
 
 // endLine keeps a table's row in one line.
 func (w *wordWriter) endLine() {
+	w.endStrike()
 	if w.cells > 0 {
 		w.WriteString(" ")
 	} else {
@@ -154,6 +178,10 @@ func (w *wordWriter) open(element xml.StartElement) {
 		w.font = w.styles.font(attribute(element, "val")).over(w.font)
 	case "vanish":
 		w.font.Hidden = propertyOf(element)
+	case "strike":
+		w.font.Struck = propertyOf(element)
+	case "dstrike":
+		w.font.StruckTwice = propertyOf(element)
 	case "numPr":
 		w.mark = cmp.Or(w.mark, "- ")
 	case "tc":

@@ -24,14 +24,20 @@ func (p *property) isOn() bool {
 
 // A font has the properties of text that change what it says. One that is nil is inherited.
 type font struct {
-	Hidden *property `xml:"vanish"`
+	Hidden      *property `xml:"vanish"`
+	Struck      *property `xml:"strike"`
+	StruckTwice *property `xml:"dstrike"`
 }
 
 func (f font) over(inherited font) font {
 	return font{
-		Hidden: cmp.Or(f.Hidden, inherited.Hidden),
+		Hidden:      cmp.Or(f.Hidden, inherited.Hidden),
+		Struck:      cmp.Or(f.Struck, inherited.Struck),
+		StruckTwice: cmp.Or(f.StruckTwice, inherited.StruckTwice),
 	}
 }
+
+func (f font) isStruck() bool { return f.Struck.isOn() || f.StruckTwice.isOn() }
 
 type wordStyle struct {
 	ID      string   `xml:"styleId,attr"`

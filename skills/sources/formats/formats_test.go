@@ -99,6 +99,9 @@ func TestEachFormatBecomesText(t *testing.T) {
 			"word/styles.xml", `<w:styles><w:style w:styleId="Hint"><w:basedOn w:val="Note"/></w:style>`+
 				`<w:style w:styleId="Note"><w:basedOn w:val="Hint"/><w:rPr><w:vanish/></w:rPr></w:style></w:styles>`),
 			Content{Text: "abcd\ne\nf"}},
+		"struck.docx": {docx(t, `<w:p>`+run("", "Pay")+run(`<w:strike/>`, " 9")+run(`<w:dstrike/>`, "9 EUR ")+run(`<w:strike w:val="0"/>`, "120 EUR")+`</w:p>`+
+			`<w:p><w:pPr><w:numPr/></w:pPr>`+run(`<w:strike/>`, "Fax")+`</w:p><w:p>`+run(`<w:strike/>`, " ")+run("", "Mail")+`</w:p>`),
+			Content{Text: "Pay ~~99 EUR~~ 120 EUR\n- ~~Fax~~\n Mail"}},
 	} {
 		got, err := Read(t.Context(), name, c.data, 1000)
 		require.NoError(t, err, name)
@@ -149,6 +152,7 @@ func FuzzWord(f *testing.F) {
 	f.Add(`<w:p><w:pPr><w:pStyle w:val="Heading1"/></w:pPr><w:t>Käse</w:t></w:p>`)
 	f.Add(`<w:tbl><w:tr><w:tc><w:tbl><w:tr><w:tc><w:t>a</w:t><w:br/></w:tc></w:tr></w:tbl></w:tc></w:tr></w:tbl>`)
 	f.Add(run(`<w:vanish/>`, "a") + run(`<w:vanish w:val="0"/>`, "b"))
+	f.Add("<w:p>" + run(`<w:strike/>`, " ä ") + "<w:tc>" + run("", " ") + "</w:tc></w:p>")
 	f.Add(`<w:del><w:t>gone`)
 	f.Fuzz(func(t *testing.T, body string) {
 		text, err := readDOCX(docx(t, body), 1000) // and not Read, which would hide a panic
