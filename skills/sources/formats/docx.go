@@ -62,8 +62,8 @@ type wordWriter struct {
 	// cells is how deep in tables it is, and span how many columns the cell takes.
 	cells, span int
 	// Each run of text starts with the font of its paragraph's style.
-	paragraphFont, font font
-	inRun, inText       bool
+	paragraphFont, font    font
+	inTitle, inRun, inText bool
 	// striking says that a ~~ is open. Word cuts a sentence into many runs, which share one pair.
 	striking bool
 }
@@ -154,10 +154,10 @@ func (w *wordWriter) endStrike() {
 	w.striking = false
 }
 
-// endLine keeps a table's row in one line.
+// endLine keeps a table's row and a title in one line.
 func (w *wordWriter) endLine() {
 	w.endStrike()
-	if w.cells > 0 {
+	if w.cells > 0 || w.inTitle {
 		w.WriteString(" ")
 	} else {
 		w.WriteString("\n")
@@ -170,6 +170,7 @@ func (w *wordWriter) open(element xml.StartElement) {
 	case "pStyle":
 		id := attribute(element, "val")
 		w.mark, w.paragraphFont = w.styles.mark(id), w.styles.font(id)
+		w.inTitle = w.mark == titleMark
 	case "r":
 		w.inRun, w.font = true, w.paragraphFont
 	case "txbxContent":
@@ -208,7 +209,7 @@ func (w *wordWriter) close(name string) {
 	case "r":
 		w.inRun = false
 	case "p", "tr":
-		w.mark, w.paragraphFont = "", font{}
+		w.mark, w.paragraphFont, w.inTitle = "", font{}, false
 		w.endLine()
 	}
 }

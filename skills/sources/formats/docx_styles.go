@@ -73,6 +73,9 @@ func (s wordStyles) font(id string) (found font) {
 	return found
 }
 
+// titleMark isn't a #, since the title stands above the headings of the first level.
+const titleMark = "[title] "
+
 var headingStyle = regexp.MustCompile(`(?i)^heading ?([1-9])$`)
 
 // mark is what a paragraph of a style begins with.
@@ -81,6 +84,9 @@ func (s wordStyles) mark(id string) string {
 	if heading := headingStyle.FindStringSubmatch(name); heading != nil {
 		level, _ := strconv.Atoi(heading[1])
 		return strings.Repeat("#", level) + " "
+	}
+	if strings.EqualFold(name, "Title") {
+		return titleMark
 	}
 	if strings.HasPrefix(name, "List Bullet") || strings.HasPrefix(name, "List Number") {
 		return "- "

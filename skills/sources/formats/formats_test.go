@@ -102,6 +102,8 @@ func TestEachFormatBecomesText(t *testing.T) {
 		"struck.docx": {docx(t, `<w:p>`+run("", "Pay")+run(`<w:strike/>`, " 9")+run(`<w:dstrike/>`, "9 EUR ")+run(`<w:strike w:val="0"/>`, "120 EUR")+`</w:p>`+
 			`<w:p><w:pPr><w:numPr/></w:pPr>`+run(`<w:strike/>`, "Fax")+`</w:p><w:p>`+run(`<w:strike/>`, " ")+run("", "Mail")+`</w:p>`),
 			Content{Text: "Pay ~~99 EUR~~ 120 EUR\n- ~~Fax~~\n Mail"}},
+		"titled.docx": {docx(t, `<w:p><w:pStyle w:val="Titel"/><w:t>Travel</w:t><w:br/><w:t>Policy</w:t></w:p><w:p><w:pStyle w:val="Heading1"/><w:t>Hotels</w:t></w:p>`,
+			"word/styles.xml", `<w:styles><w:style w:styleId="Titel"><w:name w:val="Title"/></w:style></w:styles>`), Content{Text: "[title] Travel Policy\n# Hotels"}},
 	} {
 		got, err := Read(t.Context(), name, c.data, 1000)
 		require.NoError(t, err, name)

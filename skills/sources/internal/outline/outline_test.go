@@ -59,6 +59,7 @@ var samples = map[string][]string{
 		"wrapped", "Old: | a | b |\n|---|---|\n| 1 | 2 |", "Card: 1. Plan\n\nhttps://example.org/card\n\n~~\nGone\n~~",
 	},
 	"reviewed.docx": {"Pay 7.\n\n# [footnotes]\nNet.\n\n# [comments]\nToo low?\n# Why\nRents.", "reviewed", ": Pay 7.", "[footnotes]: Net."},
+	"titled.docx":   {"Internal\n[title] Travel\n[title] Policy\n# Hotels\nUp to 120.", "Travel Policy", ": Internal", "Travel Policy/Hotels: Up to 120."},
 	"memo.txt":      {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 

@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -40,6 +41,7 @@ func (r *reader) pages(text string) error {
 
 func (r *reader) word(text string) error {
 	var rows []string
+	titleLevels := 0 // how far a title has pushed the headings down
 	for line := range strings.Lines(text) {
 		if line == "# [comments]\n" { // the rest is what reviewers said about the document
 			break
@@ -50,8 +52,11 @@ func (r *reader) word(text string) error {
 		}
 		r.rows(rows)
 		rows = nil
-		if heading := headingMark.FindStringSubmatch(line); heading != nil {
-			r.heading(len(heading[1]), heading[2])
+		if title, ok := strings.CutPrefix(line, "[title] "); ok {
+			r.wordTitle(title)
+			titleLevels = 1
+		} else if heading := headingMark.FindStringSubmatch(line); heading != nil {
+			r.heading(titleLevels+len(heading[1]), heading[2])
 		} else if strings.HasPrefix(line, "- ") {
 			r.item(line)
 		} else {
@@ -60,4 +65,14 @@ func (r *reader) word(text string) error {
 	}
 	r.rows(rows)
 	return nil
+}
+
+// wordTitle adds a top heading. The first is the document's title, which may go on in the next paragraph.
+func (r *reader) wordTitle(text string) {
+	if last := len(r.blocks) - 1; last >= 0 && r.blocks[last] == (block{text: r.title, level: 1}) {
+		text = r.title + " " + text
+		r.title, r.blocks = "", r.blocks[:last]
+	}
+	r.title = cmp.Or(r.title, oneLine(text))
+	r.heading(1, text)
 }
