@@ -27,13 +27,13 @@ func readDOCX(data []byte, limit int) (string, error) {
 		return "", err
 	}
 	var body, margins, comments string
-	found, styles := false, readStyles(archive)
+	found, styles, repeater := false, readStyles(archive), newRepeater(limit)
 	for _, file := range archive.File {
 		part := wordParts.FindStringSubmatch(file.Name)
 		if part == nil {
 			continue
 		}
-		text, err := wordText(file, styles, limit-len(body)-len(margins)-len(comments))
+		text, err := wordText(file, styles, repeater, limit-len(body)-len(margins)-len(comments))
 		text = strings.ReplaceAll(text, commentsMark, "#  [comments]\n") // an author's own heading isn't the mark
 		switch {
 		case err != nil:
@@ -59,8 +59,9 @@ type wordWriter struct {
 	styles wordStyles
 	// mark is what the paragraph begins with, once it turns out to have text.
 	mark string
-	// cells is how deep in tables it is, and span how many columns the cell takes.
-	cells, span int
+	// cells are the open ones, the innermost last. The first stands for the page.
+	cells    []wordCell
+	repeater *repeater
 	// Each run of text starts with the font of its paragraph's style.
 	paragraphFont, font    font
 	inTitle, inRun, inText bool
@@ -68,20 +69,17 @@ type wordWriter struct {
 	striking bool
 }
 
-// widestTable is what Word allows.
-const widestTable = 63
-
 // deepestElement is far beyond tables in text boxes in tables.
 const deepestElement = 500
 
-func wordText(file *zip.File, styles wordStyles, limit int) (string, error) {
+func wordText(file *zip.File, styles wordStyles, repeater *repeater, limit int) (string, error) {
 	source, err := file.Open()
 	if err != nil {
 		return "", errDamaged
 	}
 	defer func() { _ = source.Close() }()
 
-	w, depth := &wordWriter{styles: styles}, 0
+	w, depth := &wordWriter{styles: styles, cells: []wordCell{{}}, repeater: repeater}, 0
 	for decoder := xml.NewDecoder(source); w.Len() <= limit; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -111,7 +109,7 @@ func wordText(file *zip.File, styles wordStyles, limit int) (string, error) {
 
 var (
 	// These hold deleted text, a second copy of a text box, tab stops, and an earlier format.
-	neverShown = strings.Fields("del moveFrom Fallback tabs pPrChange rPrChange")
+	neverShown = strings.Fields("del moveFrom Fallback tabs pPrChange rPrChange trPrChange tcPrChange")
 	runContent = strings.Fields("t tab noBreakHyphen br cr txbxContent ruby")
 )
 
@@ -127,7 +125,7 @@ func (w *wordWriter) write(text string) {
 	if looksMarked := strings.HasPrefix(text, "#") || strings.HasPrefix(text, "|"); w.mark == "" && beginsLine && looksMarked {
 		w.mark = " "
 	}
-	if w.cells == 0 {
+	if !w.inTable() {
 		w.WriteString(w.mark)
 	}
 	w.mark = ""
@@ -157,7 +155,7 @@ func (w *wordWriter) endStrike() {
 // endLine keeps a table's row and a title in one line.
 func (w *wordWriter) endLine() {
 	w.endStrike()
-	if w.cells > 0 || w.inTitle {
+	if w.inTable() || w.inTitle {
 		w.WriteString(" ")
 	} else {
 		w.WriteString("\n")
@@ -185,13 +183,18 @@ func (w *wordWriter) open(element xml.StartElement) {
 		w.font.StruckTwice = propertyOf(element)
 	case "numPr":
 		w.mark = cmp.Or(w.mark, "- ")
+	case "tbl":
+		w.cell().inner = wordRow{}
+	case "tr":
+		w.cell().inner.column = 0
+	case "gridBefore":
+		w.cell().inner.column, _ = strconv.Atoi(attribute(element, "val"))
 	case "tc":
-		w.cells++
-		w.WriteString("| ")
+		w.beginCell()
 	case "gridSpan":
-		for _, columns := range element.Attr {
-			w.span, _ = strconv.Atoi(columns.Value)
-		}
+		w.cell().span, _ = strconv.Atoi(attribute(element, "val"))
+	case "vMerge":
+		w.cell().merge = propertyOf(element)
 	case "tab":
 		w.write("\t")
 	case "noBreakHyphen":
@@ -204,8 +207,7 @@ func (w *wordWriter) open(element xml.StartElement) {
 func (w *wordWriter) close(name string) {
 	switch w.inText = false; name {
 	case "tc":
-		w.WriteString(strings.Repeat("| ", max(1, min(w.span, widestTable))-1))
-		w.cells, w.span = w.cells-1, 0
+		w.endCell()
 	case "r":
 		w.inRun = false
 	case "p", "tr":

@@ -51,6 +51,14 @@ func run(format, text string) string {
 	return "<w:r><w:rPr>" + format + "</w:rPr><w:t>" + text + "</w:t></w:r>"
 }
 
+func cell(format, text string) string {
+	return "<w:tc><w:tcPr>" + format + "</w:tcPr><w:p>" + run("", text) + "</w:p></w:tc>"
+}
+
+func row(cells ...string) string { return "<w:tr>" + strings.Join(cells, "") + "</w:tr>" }
+
+const mergeStart, mergeRest = `<w:vMerge w:val="restart"/>`, `<w:vMerge/>`
+
 func xlsx(t *testing.T) []byte {
 	book := excelize.NewFile()
 	day, err := book.NewStyle(&excelize.Style{NumFmt: 14})
@@ -104,6 +112,9 @@ func TestEachFormatBecomesText(t *testing.T) {
 			Content{Text: "Pay ~~99 EUR~~ 120 EUR\n- ~~Fax~~\n Mail"}},
 		"titled.docx": {docx(t, `<w:p><w:pStyle w:val="Titel"/><w:t>Travel</w:t><w:br/><w:t>Policy</w:t></w:p><w:p><w:pStyle w:val="Heading1"/><w:t>Hotels</w:t></w:p>`,
 			"word/styles.xml", `<w:styles><w:style w:styleId="Titel"><w:name w:val="Title"/></w:style></w:styles>`), Content{Text: "[title] Travel Policy\n# Hotels"}},
+		"merged.docx": {docx(t, "<w:tbl>"+row(cell(mergeStart, "DACH"), cell("", "Ulm"), cell(mergeStart, "90"))+row(cell(mergeRest, ""), cell("", "Bern"), cell(mergeRest, ""))+
+			row(cell(`<w:gridSpan w:val="2"/>`, "Other"), cell(`<w:vMerge w:val="continue"/>`, ""))+row(cell(mergeRest, ""), cell("", "Rome"), cell(mergeStart, ""))+"</w:tbl>"),
+			Content{Text: "| DACH | Ulm | 90 \n| DACH | Bern | 90 \n| Other | | 90 \n|  | Rome |"}},
 	} {
 		got, err := Read(t.Context(), name, c.data, 1000)
 		require.NoError(t, err, name)
@@ -142,6 +153,17 @@ func TestWhatCantBeReadHasItsCause(t *testing.T) {
 	}
 }
 
+func TestAMergedCellCantSwellAFile(t *testing.T) {
+	long := strings.Repeat("word ", 40)
+	for name, data := range map[string][]byte{
+		"a.docx": docx(t, row(cell(mergeStart, long))+strings.Repeat(row(cell(mergeRest, "")), 100)),
+	} {
+		got, err := Read(t.Context(), name, data, 1000)
+		require.NoError(t, err, name)
+		require.Equal(t, 2, strings.Count(got.Text, long[:100]+"…"), name)
+	}
+}
+
 func TestATranscriptKeepsEveryWordAndSpeaker(t *testing.T) {
 	for _, cue := range []string{"NOTE THE DEADLINE", "First line\nSTYLE GUIDE IS DUE", "<v Sales>Yes</v> <v Support>No</v>", "<v Sales>Keep a<b and ship</v>"} {
 		got, err := Read(t.Context(), "call.vtt", []byte("WEBVTT\n\n00:01.000 --> 00:02.000\n"+cue+"\n"), 1000)
@@ -155,6 +177,7 @@ func FuzzWord(f *testing.F) {
 	f.Add(`<w:tbl><w:tr><w:tc><w:tbl><w:tr><w:tc><w:t>a</w:t><w:br/></w:tc></w:tr></w:tbl></w:tc></w:tr></w:tbl>`)
 	f.Add(run(`<w:vanish/>`, "a") + run(`<w:vanish w:val="0"/>`, "b"))
 	f.Add("<w:p>" + run(`<w:strike/>`, " ä ") + "<w:tc>" + run("", " ") + "</w:tc></w:p>")
+	f.Add(row(cell(mergeStart, strings.Repeat("語", 40))) + row(cell(mergeRest, "")) + "<w:tc>" + row(cell(mergeRest, "")) + "</w:tc>")
 	f.Add(`<w:del><w:t>gone`)
 	f.Fuzz(func(t *testing.T, body string) {
 		text, err := readDOCX(docx(t, body), 1000) // and not Read, which would hide a panic
