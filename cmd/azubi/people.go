@@ -19,7 +19,7 @@ func (c *cli) peopleCommand() *cobra.Command {
 		}
 		return printRows(rows, asJSON, "ID\tNAME\tHANDLE", func(row app.PersonRow) []any { return []any{row.ID, row.Name, row.Handle} })
 	})
-	handover := c.command("handover PERSON HEIR", "Give a person's skills, drafts and tickets to another, and stop their schedules", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
+	handover := c.command("handover PERSON HEIR", "Give a person's skills, drafts, sources and tickets to another, and stop their schedules", cobra.ExactArgs(2), func(ctx context.Context, args []string) error {
 		return printResult(app.HandOver.Call(ctx, c.client, [2]string(args)))
 	})
 	export := c.command("export PERSON", "Print all that is stored about a person, as JSON Lines", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {

@@ -26,9 +26,12 @@ func (c *cli) sourcesCommand() *cobra.Command {
 			return []any{row.Name, row.Passages, day(&row.Updated), row.Owner, row.Scope}
 		})
 	})
-	remove := c.command("remove NAME", "Remove a source with its passages", cobra.ExactArgs(1), func(ctx context.Context, args []string) error {
-		return printResult(app.RemoveSource.Call(ctx, c.client, args[0]))
+	var removal app.Removal
+	remove := c.command("remove NAME...", "Remove sources with their passages", cobra.MinimumNArgs(1), func(ctx context.Context, names []string) error {
+		removal.Names = names
+		return printResult(app.RemoveSources.Call(ctx, c.client, removal))
 	})
+	remove.Flags().StringVar((*string)(&removal.Scope), "scope", "", "look only in this `scope`, as the list shows it")
 	sync := c.command("sync", "Sync the config's folders now", cobra.NoArgs, c.syncSources)
 	return group("sources", "Keep the team's documents, to answer from them",
 		c.addCommand(), jsonFlag(list, &asJSON), c.searching("Rank the passages", c.searchSources), sync, remove)
@@ -43,20 +46,39 @@ func (c *cli) addCommand() *cobra.Command {
 		if err := config.CheckOwner(string(filing.Owner)); err != nil {
 			return usageError{fmt.Errorf("--owner %w", err)}
 		}
-		run := &app.Import{Client: c.client, Filing: filing}
-		for _, path := range paths {
-			if err := c.addPath(ctx, run, path); err != nil {
-				return err
-			}
-		}
-		return cmp.Or(c.embed(ctx), printTally("Sources", run.Tally))
+		return c.addSources(ctx, filing, paths)
 	})
 	command.Flags().StringVar(&filing.Link, "link", "", "where people read them: an `address` with {path}, or {stem} for the path without its ending")
 	command.Flags().StringVar((*string)(&filing.Owner), "owner", "", "who hears of corrections, as an `id` like slack:U0123ABCD (default: the first admin)")
 	return command
 }
 
-func (c *cli) addPath(ctx context.Context, run *app.Import, path string) error {
+func (c *cli) addSources(ctx context.Context, filing app.Filing, paths []string) error {
+	run := &app.Import{Client: c.client, Filing: filing}
+	// Embedding takes most of the time, so it keeps pace with the bar. A model that fails is waited for only once.
+	var unembedded string
+	embed := func() (err error) {
+		if unembedded == "" {
+			unembedded, err = app.Embed.Call(ctx, c.client, app.None{})
+		}
+		return err
+	}
+	for _, path := range paths {
+		if err := addPath(ctx, run, path, embed); err != nil {
+			return err
+		}
+	}
+	err := embed()
+	if unembedded != "" {
+		fmt.Fprintln(os.Stderr, terminal.Printable(unembedded))
+	}
+	for _, name := range run.Updated { // which may have been another folder's README.md
+		fmt.Fprintln(os.Stderr, terminal.Printable(name+": replaced the source of that name"))
+	}
+	return cmp.Or(err, printTally("Sources", run.Tally))
+}
+
+func addPath(ctx context.Context, run *app.Import, path string, embed func() error) error {
 	source, err := folders.OpenDocuments(ctx, path)
 	if err != nil {
 		run.Refused = append(run.Refused, err.Error())
@@ -70,7 +92,7 @@ func (c *cli) addPath(ctx context.Context, run *app.Import, path string) error {
 	bar := newBar(max(1, len(listing.Documents)), "Adding")
 	defer func() { _ = bar.Finish() }()
 	run.Progress = func(files int) {
-		_, _ = app.Embed.Call(ctx, c.client, app.None{}) // which takes most of the time. The last call reports a failure.
+		_ = embed() // the last call reports a failure
 		_ = bar.Add(files)
 	}
 	return run.Add(ctx, listing)

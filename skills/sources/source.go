@@ -128,5 +128,8 @@ func Find(tx *storage.Tx, audience access.Audience, name string) (Source, error)
 	case 1:
 		return found[0], nil
 	}
+	if found[0].Name == found[1].Name {
+		return Source{}, refusal.New("%q is in more than one scope, such as %s and %s", name, found[0].Scope, found[1].Scope)
+	}
 	return Source{}, refusal.New("%q could be %s or %s", name, found[0].Name, found[1].Name)
 }

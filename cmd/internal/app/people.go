@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"azubi/skills/access"
 	"azubi/storage"
@@ -53,7 +55,7 @@ var ListPeople = Operation[None, []PersonRow]{"people.list", func(a *app, _ cont
 	})
 }}
 
-// HandOver gives the first person's skills, drafts and tickets to the second.
+// HandOver gives the first person's skills, drafts, sources and tickets to the second.
 var HandOver = Operation[[2]string, string]{"people.handover", func(a *app, _ context.Context, names [2]string) (string, error) {
 	people, err := view(a, func(tx *storage.Tx) ([2]access.UserID, error) {
 		user, err := findPerson(tx, names[0])
@@ -64,7 +66,13 @@ var HandOver = Operation[[2]string, string]{"people.handover", func(a *app, _ co
 		return "", err
 	}
 	done, err := a.offline().HandOver(operator, people[0], people[1])
-	return fmt.Sprintf("Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d. Sources: %d.\n", done.Skills, done.Tickets, done.Schedules, done.Sources), err
+	said := fmt.Sprintf("Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d. Sources: %d.\n", done.Skills, done.Tickets, done.Schedules, done.Sources)
+	for _, name := range slices.Sorted(maps.Keys(a.config.Sources)) {
+		if access.UserID(a.config.Sources[name].Owner) == people[0] {
+			said += fmt.Sprintf("Change sources.%s.owner in the config, or the next sync gives that folder back.\n", name)
+		}
+	}
+	return said, err
 }}
 
 // ErasePerson destroys a person's text and compacts the database.

@@ -34,18 +34,33 @@ var ListSources = Operation[None, []SourceRow]{"sources.list", func(a *app, _ co
 	})
 }}
 
-// RemoveSource removes the source with a name.
-var RemoveSource = Operation[string, string]{"sources.remove", func(a *app, _ context.Context, name string) (string, error) {
-	return update(a, func(tx *storage.Tx) (string, error) {
-		source, err := sources.Find(tx, operator.Audience, name)
-		if err != nil {
-			return "", err
+// Removal names sources. Scope may be empty, unless several scopes have one of the names.
+type Removal struct {
+	Names []string     `json:"names"`
+	Scope access.Scope `json:"scope"`
+}
+
+// RemoveSources removes all of the sources, or none.
+var RemoveSources = Operation[Removal, string]{"sources.remove", func(a *app, _ context.Context, removal Removal) (string, error) {
+	audience := operator.Audience
+	if removal.Scope != "" {
+		audience = access.Within(removal.Scope)
+	}
+	return update(a, func(tx *storage.Tx) (said string, _ error) {
+		for _, name := range removal.Names {
+			source, err := sources.Find(tx, audience, name)
+			if err == nil {
+				err = sources.Remove(tx, operator, source)
+			}
+			if err != nil {
+				return "", err
+			}
+			said += fmt.Sprintf("%s is removed.\n", source.Name)
+			if _, synced := a.config.Sources[source.Folder]; synced {
+				said += fmt.Sprintf("The next sync of [sources.%s] brings it back, unless you delete the file.\n", source.Folder)
+			}
 		}
-		said := fmt.Sprintf("%s is removed.\n", source.Name)
-		if _, synced := a.config.Sources[source.Folder]; synced {
-			said += fmt.Sprintf("The next sync of [sources.%s] brings it back, unless you delete the file.\n", source.Folder)
-		}
-		return said, sources.Remove(tx, operator, source)
+		return said, nil
 	})
 }}
 

@@ -17,7 +17,9 @@ import (
 
 // Tally is what an import or a sync has done.
 type Tally struct {
-	Added, Updated, Unchanged, Removed int
+	Added, Unchanged, Removed int
+	// Updated names the sources that were replaced.
+	Updated []string
 	// Others counts the files that are no documents, and Empty names those that hold no text.
 	Others int
 	Empty  []string
@@ -27,7 +29,7 @@ type Tally struct {
 
 // String sums the tally up.
 func (t Tally) String() string {
-	parts := []string{fmt.Sprintf("%d added, %d updated, %d unchanged, %d refused", t.Added, t.Updated, t.Unchanged, len(t.Refused))}
+	parts := []string{fmt.Sprintf("%d added, %d updated, %d unchanged, %d refused", t.Added, len(t.Updated), t.Unchanged, len(t.Refused))}
 	for _, more := range []struct {
 		count int
 		what  string
@@ -134,7 +136,7 @@ func (i *Import) count(document folders.Document, result ImportResult) {
 	case skills.Added:
 		i.Added++
 	case skills.Updated:
-		i.Updated++
+		i.Updated = append(i.Updated, document.Name)
 	case skills.Unchanged:
 		i.Unchanged++
 	case empty:

@@ -81,7 +81,7 @@ func (a *app) syncFolder(ctx context.Context, name string, folder config.Folder)
 		return run.Tally, err
 	}
 	whole := len(listing.Faults) == 0 // or a file that can't be seen would count as deleted
-	if whole && run.Added+run.Updated+run.Unchanged == 0 {
+	if whole && run.Added+len(run.Updated)+run.Unchanged == 0 {
 		whole, run.Refused = false, append(run.Refused, folder.Folder+" has no document that can be read, so its sources stay as they are")
 	}
 	present := map[string]bool{}

@@ -88,7 +88,9 @@ func TestAnImportSaysWhatItKeptAndWhyNotTheRest(t *testing.T) {
 	require.Contains(t, tm.feed(`{"text":"Was kostet Käse?"}`, "sources", "search", "--json", "-"), `| Artikel | Preis |\n|---|---|\n| Käse | 5 € |`)
 
 	tm.write("handbook/travel.md", strings.ReplaceAll(travelPage, "130", "140"))
-	require.Contains(t, tm.try("", "sources", "add", "handbook").stdout, "0 added, 1 updated, 2 unchanged")
+	second := tm.try("", "sources", "add", "handbook")
+	require.Contains(t, second.stdout, "0 added, 1 updated, 2 unchanged")
+	require.Contains(t, second.stderr, "travel.md: replaced the source of that name")
 	require.NotContains(t, tm.run("export"), "130 euros")
 	tm.run("sources", "remove", "travel.md")
 	require.Empty(t, tm.found("sources", hotelQuestion))
@@ -109,6 +111,35 @@ func TestAnExportInsideAnArchiveGoesInWhole(t *testing.T) {
 	added := tm.try("", "sources", "add", tm.write("Wiki.zip", zipOf(t, map[string]string{"Part-1.zip": part})))
 	require.Contains(t, added.stderr, "more.zip: this archive is inside a folder or nested too deep")
 	require.Equal(t, []string{"Wiki.md", "Wiki/travel.md"}, tm.sourceNames())
+}
+
+func TestALaterVersionOfAnArchiveReplacesItsDocuments(t *testing.T) {
+	tm := newTeam(t)
+	for _, archive := range []string{"handbook.zip", "handbook (2).zip"} {
+		tm.run("sources", "add", tm.write(archive, zipOf(t, map[string]string{"handbook/a.md": archive})))
+	}
+	require.Equal(t, []string{"a.md"}, tm.sourceNames())
+}
+
+func TestSourcesAreRemovedTogetherAndByTheirScope(t *testing.T) {
+	tm := newTeam(t)
+	tm.addHandbook()
+	for _, user := range []string{"u1", "u2"} {
+		tm.after(event{User: user, Channel: user, Kind: "direct", Text: "!keep", File: file("cv.md", []byte(user))})
+	}
+	require.Contains(t, tm.try("", "sources", "remove", "travel.md", "cv.md").stderr, "person:terminal:u1 and person:terminal:u2")
+	require.Len(t, tm.sourceNames(), 4)
+	tm.run("sources", "remove", "travel.md", "leave.md")
+	tm.run("sources", "remove", "--scope", "person:terminal:u2", "cv.md")
+	require.Equal(t, []string{"cv.md"}, tm.sourceNames())
+	require.Contains(t, tm.run("sources", "list"), "person:terminal:u1")
+}
+
+func TestAHandoverNamesTheFolderThatWouldGoBack(t *testing.T) {
+	tm := newTeamWithHandbook(t)
+	tm.after(event{User: "olga", Text: "Goodbye"})
+	tm.after(event{User: "ben", Text: "Hello"})
+	require.Contains(t, tm.run("people", "handover", "terminal:olga", "terminal:ben"), "Sources: 2.\nChange sources.handbook.owner")
 }
 
 func TestAFolderIsSyncedAndNeverEmptiedByItsAbsence(t *testing.T) {

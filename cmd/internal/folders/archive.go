@@ -76,10 +76,15 @@ func (s *Source) unpackAll(archive string) error {
 		matters := entry.IsDir() || isSkillFile(entry.Name()) || s.documents
 		return isClutter(entry.Name()) || !matters
 	})
-	if len(entries) == 1 && entries[0].IsDir() && (entries[0].Name() == s.name || s.documents && notionRoot.MatchString(entries[0].Name())) {
+	if len(entries) == 1 && entries[0].IsDir() && s.isOwnFolder(entries[0].Name()) {
 		s.root = filepath.Join(s.root, entries[0].Name())
 	}
 	return err
+}
+
+// isOwnFolder reports whether an archive's only folder is its wrapping. Documents keep their names from handbook.zip to handbook-v2.zip.
+func (s *Source) isOwnFolder(folder string) bool {
+	return folder == s.name || s.documents && (strings.HasPrefix(s.name, folder) || notionRoot.MatchString(folder))
 }
 
 // A damage is a failure to read the archive. Nothing of such an archive is imported,
