@@ -40,7 +40,8 @@ const patience = time.Minute
 // Content is what a file holds.
 type Content struct {
 	// Text has a line like "[page 3]" before each page of a PDF, and "[sheet Prices]" before each sheet of
-	// a workbook, which is CSV. A DOCX has a line for each paragraph, marked with #, - or | as in Markdown.
+	// a workbook, which is CSV. A hidden sheet has "[hidden sheet Costs]".
+	// A DOCX has a line for each paragraph, marked with #, - or | as in Markdown.
 	// Its title follows "[title] ". Its review comments come last, after the line "# [comments]".
 	Text string
 	// Image says that the file is for the model as it is.

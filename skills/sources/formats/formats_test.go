@@ -146,6 +146,7 @@ func TestWhatCantBeReadHasItsCause(t *testing.T) {
 		"memo.xlsx":   {docx(t, ""), errDamaged},
 		"long.txt":    {[]byte(long), ErrTooLong},
 		"long.pdf":    {pdf("word", "word", "word", "word", "word", "word", "word", "word", "word"), ErrTooLong},
+		"long.xlsx":   {sheet(t, "", sheetData(sheetRow("", long)), ""), ErrTooLong},
 		"long.docx":   {docx(t, "<w:t>"+long+"</w:t>"), ErrTooLong},
 	} {
 		_, err := Read(t.Context(), name, c.data, 100)

@@ -3,13 +3,7 @@ package formats
 import (
 	"archive/zip"
 	"bytes"
-	"context"
-	"encoding/csv"
 	"encoding/xml"
-	"errors"
-	"strings"
-
-	"github.com/xuri/excelize/v2"
 )
 
 // largestUnpacked is the most that a small archive may grow to.
@@ -45,45 +39,4 @@ func attribute(element xml.StartElement, name string) string {
 		}
 	}
 	return ""
-}
-
-// readXLSX gives each sheet as CSV, with its cells formatted as Excel shows them.
-func readXLSX(ctx context.Context, data []byte, limit int) (string, error) {
-	if _, err := openArchive(data); err != nil {
-		return "", err
-	}
-	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
-		UnzipSizeLimit: largestUnpacked, UnzipXMLSizeLimit: largestUnpacked, ShortDatePattern: "yyyy-mm-dd",
-	})
-	if err != nil {
-		return "", errDamaged
-	}
-	defer func() { _ = book.Close() }()
-
-	var text strings.Builder
-	table := csv.NewWriter(&text)
-	for _, sheet := range book.GetSheetList() {
-		rows, err := book.Rows(sheet)
-		if err != nil {
-			continue // it is a chart
-		}
-		heading := "\n[sheet " + sheet + "]\n"
-		for ctx.Err() == nil && rows.Next() {
-			cells, err := rows.Columns()
-			if err != nil {
-				return "", errDamaged
-			}
-			if len(cells) > 0 {
-				text.WriteString(heading)
-				heading, _ = "", table.WriteAll([][]string{cells})
-			}
-			if text.Len() > limit {
-				return "", ErrTooLong
-			}
-		}
-		if errors.Join(rows.Error(), rows.Close()) != nil {
-			return "", errDamaged
-		}
-	}
-	return text.String(), nil
 }

@@ -60,6 +60,7 @@ var samples = map[string][]string{
 	},
 	"reviewed.docx": {"Pay 7.\n\n# [footnotes]\nNet.\n\n# [comments]\nToo low?\n# Why\nRents.", "reviewed", ": Pay 7.", "[footnotes]: Net."},
 	"titled.docx":   {"Internal\n[title] Travel\n[title] Policy\n# Hotels\nUp to 120.", "Travel Policy", ": Internal", "Travel Policy/Hotels: Up to 120."},
+	"costs.xlsx":    {"[hidden sheet Costs]\nQuince,1\n [sheet Old]\nPear,2\n\n[sheet hidden gems]\nMedlar", "costs", "hidden gems: | Medlar |"},
 	"memo.txt":      {"# no heading\n\n{{ stays }}", "memo", ": # no heading\n\n{{ stays }}"},
 }
 

@@ -10,7 +10,7 @@ import (
 var (
 	blankLine   = regexp.MustCompile(`\n\s*\n`)
 	pageMark    = regexp.MustCompile(`(?m)^\[page (\d+)\]$`)
-	sheetMark   = regexp.MustCompile(`(?m)^\[sheet (.+)\]$`)
+	sheetMark   = regexp.MustCompile(`(?m)^\[((?:hidden )?sheet .+)\]$`)
 	headingMark = regexp.MustCompile(`^(#{1,9}) (.*)`)
 )
 

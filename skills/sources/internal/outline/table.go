@@ -82,9 +82,11 @@ func filled(row []string) (count int) {
 }
 
 func (r *reader) workbook(text string) error {
-	eachPart(text, sheetMark, func(name, sheet string) {
-		r.heading(2, name)
-		r.table(records(sheet, ','))
+	eachPart(text, sheetMark, func(label, sheet string) {
+		if !strings.HasPrefix(label, "hidden ") {
+			r.heading(2, strings.TrimPrefix(label, "sheet "))
+			r.table(records(sheet, ','))
+		}
 	})
 	return nil
 }

@@ -1,0 +1,118 @@
+package formats
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/xml"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+// This file reads what the rows of excelize don't tell. Its other calls would load all of a sheet's cells into memory.
+
+// layoutWords are such that a part without any of them has nothing to add, which spares most large sheets a second pass.
+var layoutWords = []string{"hidden"}
+
+// A layoutReader changes a grid as it goes through a sheet's XML.
+type layoutReader struct {
+	*grid
+	row int
+	// filter is the area of the last autofilter, until that turns out to have a condition.
+	filter area
+	// inViews is true among the saved views, whose filters aren't in force.
+	inViews     bool
+	inCondition bool
+}
+
+func (b workbook) applyLayout(ctx context.Context, sheetPart string, cells *grid) {
+	if !slices.ContainsFunc(layoutWords, func(word string) bool { return bytes.Contains(b.part(sheetPart), []byte(word)) }) {
+		return
+	}
+	r := &layoutReader{grid: cells}
+	r.read(ctx, b.decoder(sheetPart))
+	for _, table := range b.related(sheetPart, "table") { // each has its own autofilter
+		r.read(ctx, b.decoder(table))
+	}
+}
+
+// read stops where the XML is damaged, as excelize has done.
+func (r *layoutReader) read(ctx context.Context, decoder *xml.Decoder) {
+	for ctx.Err() == nil {
+		token, err := decoder.RawToken()
+		if err != nil {
+			return
+		}
+		switch token := token.(type) {
+		case xml.StartElement:
+			r.open(token)
+		case xml.EndElement:
+			r.close(token.Name.Local)
+		}
+	}
+}
+
+func (r *layoutReader) open(element xml.StartElement) {
+	switch element.Name.Local {
+	case "col":
+		if isHidden(element) {
+			for column := max(1, number(element, "min")); column <= min(number(element, "max"), excelize.MaxColumns); column++ {
+				r.hiddenColumns[column] = true
+			}
+		}
+	case "row":
+		if r.row = cmp.Or(number(element, "r"), r.row+1); isHidden(element) {
+			r.setHidden(r.row, r.row, true)
+		}
+	case "customSheetViews":
+		r.inViews = true
+	case "autoFilter":
+		r.filter = areaOf(attribute(element, "ref"))
+	case "filterColumn":
+		r.inCondition = true
+	default:
+		// A filter only chooses what to look at, so its rows are content. The file marks them like those hidden by hand.
+		if r.inCondition && !r.inViews {
+			r.setHidden(r.filter.top, r.filter.bottom, false)
+			r.filter = area{}
+		}
+	}
+}
+
+func (r *layoutReader) close(name string) {
+	switch name {
+	case "customSheetViews":
+		r.inViews = false
+	case "filterColumn":
+		r.inCondition = false
+	}
+}
+
+func isHidden(element xml.StartElement) bool {
+	hidden, _ := strconv.ParseBool(attribute(element, "hidden"))
+	return hidden
+}
+
+func number(element xml.StartElement, name string) int {
+	value, _ := strconv.Atoi(attribute(element, name))
+	return value
+}
+
+type area struct{ left, top, right, bottom int }
+
+// areaOf takes a reference like A2:C9. Any other gives an area without cells.
+func areaOf(reference string) area {
+	first, last, _ := strings.Cut(reference, ":")
+	left, top, err := excelize.CellNameToCoordinates(first)
+	if err != nil {
+		return area{}
+	}
+	right, bottom, err := excelize.CellNameToCoordinates(last)
+	if err != nil {
+		return area{}
+	}
+	return area{left, top, right, bottom}
+}
