@@ -46,7 +46,7 @@ func (w *wordWriter) endCell() {
 		row.merged[row.column] = strings.ReplaceAll(text, "| ", "") // an inner table's cells would shift the columns
 	} else {
 		w.Truncate(cell.start)
-		w.WriteString(w.repeater.repeat(row.merged[row.column]) + " ")
+		w.WriteString(w.repeater.repeat(row.merged[row.column], 0) + " ")
 	}
 	span := max(1, min(cell.span, widestTable))
 	w.WriteString(strings.Repeat("| ", span-1))

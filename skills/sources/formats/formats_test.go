@@ -158,6 +158,7 @@ func TestAMergedCellCantSwellAFile(t *testing.T) {
 	long := strings.Repeat("word ", 40)
 	for name, data := range map[string][]byte{
 		"a.docx": docx(t, row(cell(mergeStart, long))+strings.Repeat(row(cell(mergeRest, "")), 100)),
+		"b.xlsx": sheet(t, "", sheetData(sheetRow("", long), strings.Repeat(sheetRow("", "", "a"), 100))+`<mergeCell ref="A1:A999"/>`, ""),
 	} {
 		got, err := Read(t.Context(), name, data, 1000)
 		require.NoError(t, err, name)

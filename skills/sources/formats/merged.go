@@ -11,12 +11,16 @@ type repeater struct {
 func newRepeater(limit int) *repeater { return &repeater{room: limit / 4} }
 
 // repeat returns the start of a long value, and nothing once the room is used up.
-func (r *repeater) repeat(value string) string {
+// The padding is how many empty cells a row needs to reach the value.
+func (r *repeater) repeat(value string, padding int) string {
 	const longestRepeated = 100
+	if value == "" {
+		return ""
+	}
 	if len(value) > longestRepeated {
 		value = strings.ToValidUTF8(value[:longestRepeated], "") + "…"
 	}
-	if r.room -= len(value); r.room < 0 {
+	if r.room -= len(value) + padding; r.room < 0 {
 		return ""
 	}
 	return value

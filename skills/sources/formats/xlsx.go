@@ -32,6 +32,7 @@ func readXLSX(ctx context.Context, data []byte, limit int) (string, error) {
 		sheetParts = book.related(main, "worksheet")
 	}
 	var text strings.Builder
+	repeater := newRepeater(limit)
 	for _, sheet := range book.WorkBook.Sheets.Sheet {
 		rows, err := book.Rows(sheet.Name)
 		if err != nil {
@@ -41,7 +42,7 @@ func readXLSX(ctx context.Context, data []byte, limit int) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		book.applyLayout(ctx, sheetParts[sheet.ID], cells)
+		book.applyLayout(ctx, sheetParts[sheet.ID], cells, repeater)
 		mark := "[sheet "
 		if sheet.State == "hidden" || sheet.State == "veryHidden" {
 			mark = "[hidden sheet "

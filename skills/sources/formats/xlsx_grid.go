@@ -62,6 +62,30 @@ func (g *grid) setHidden(top, bottom int, hidden bool) {
 	}
 }
 
+// merge repeats a merged cell in those of its rows that hold something, in its first column that shows.
+func (g *grid) merge(cell area, repeater *repeater) {
+	rows := g.between(cell.top, cell.bottom)
+	if len(rows) == 0 || rows[0].number != cell.top || len(rows[0].cells) < cell.left {
+		return
+	}
+	value, column := rows[0].cells[cell.left-1], cell.left
+	for column < cell.right && g.hiddenColumns[column] {
+		column++
+	}
+	if column == cell.left {
+		rows = rows[1:]
+	}
+	for i := range rows {
+		missing := max(0, column-len(rows[i].cells))
+		repeated := repeater.repeat(value, missing)
+		if repeated == "" {
+			return
+		}
+		rows[i].cells = append(rows[i].cells, make([]string, missing)...)
+		rows[i].cells[column-1] = repeated
+	}
+}
+
 // csv leaves out hidden rows. A hidden column stays as an empty one, so that the others keep their letters.
 func (g *grid) csv() string {
 	var text strings.Builder

@@ -15,12 +15,13 @@ import (
 // This file reads what the rows of excelize don't tell. Its other calls would load all of a sheet's cells into memory.
 
 // layoutWords are such that a part without any of them has nothing to add, which spares most large sheets a second pass.
-var layoutWords = []string{"hidden"}
+var layoutWords = []string{"hidden", "mergeCell"}
 
 // A layoutReader changes a grid as it goes through a sheet's XML.
 type layoutReader struct {
 	*grid
-	row int
+	repeater *repeater
+	row      int
 	// filter is the area of the last autofilter, until that turns out to have a condition.
 	filter area
 	// inViews is true among the saved views, whose filters aren't in force.
@@ -28,11 +29,11 @@ type layoutReader struct {
 	inCondition bool
 }
 
-func (b workbook) applyLayout(ctx context.Context, sheetPart string, cells *grid) {
+func (b workbook) applyLayout(ctx context.Context, sheetPart string, cells *grid, repeater *repeater) {
 	if !slices.ContainsFunc(layoutWords, func(word string) bool { return bytes.Contains(b.part(sheetPart), []byte(word)) }) {
 		return
 	}
-	r := &layoutReader{grid: cells}
+	r := &layoutReader{grid: cells, repeater: repeater}
 	r.read(ctx, b.decoder(sheetPart))
 	for _, table := range b.related(sheetPart, "table") { // each has its own autofilter
 		r.read(ctx, b.decoder(table))
@@ -67,6 +68,8 @@ func (r *layoutReader) open(element xml.StartElement) {
 		if r.row = cmp.Or(number(element, "r"), r.row+1); isHidden(element) {
 			r.setHidden(r.row, r.row, true)
 		}
+	case "mergeCell":
+		r.merge(areaOf(attribute(element, "ref")), r.repeater)
 	case "customSheetViews":
 		r.inViews = true
 	case "autoFilter":

@@ -54,6 +54,15 @@ var sheets = map[string]struct{ state, content, table, want string }{
 	"filter of a table":        {content: someHidden, table: condition, want: "[sheet S]\nItem\na\nb\nc"},
 	"filter without condition": {content: someHidden + buttons + "<pageMargins/>", want: "[sheet S]\nItem\nb\nc"},
 	"filter of a saved view":   {content: someHidden + "<customSheetViews>" + condition + "</customSheetViews>", want: "[sheet S]\nItem\nb\nc"},
+	"merged": {
+		content: sheetData(sheetRow("", "Pro", "5", "", "EUR"), sheetRow("", "", "10"), sheetRow(`r="9"`, "", "20")) +
+			`<mergeCells><mergeCell ref="A1:A2"/><mergeCell ref="D1:E1048576"/><mergeCell ref="C1:C9"/><mergeCell ref="B8:B9"/><mergeCell ref="A9:A1"/><mergeCell ref="?"/></mergeCells>`,
+		want: "[sheet S]\nPro,5,,EUR\nPro,10,,EUR\n,20,,EUR",
+	},
+	"merged from a hidden cell": {
+		content: `<cols><col min="1" max="1" hidden="1"/></cols>` + sheetData(sheetRow(`hidden="1"`, "Pro", "", "5"), sheetRow("", "", "", "10")) + `<mergeCell ref="A1:B2"/>`,
+		want:    "[sheet S]\n,Pro,10",
+	},
 }
 
 func TestASheetIsReadAsItsAuthorSeesIt(t *testing.T) {
