@@ -147,6 +147,7 @@ func TestWhatCantBeReadHasItsCause(t *testing.T) {
 		"long.txt":    {[]byte(long), ErrTooLong},
 		"long.pdf":    {pdf("word", "word", "word", "word", "word", "word", "word", "word", "word"), ErrTooLong},
 		"long.xlsx":   {sheet(t, "", sheetData(sheetRow("", long)), ""), ErrTooLong},
+		"sums.xlsx":   {sheet(t, "", sheetData("<row><c><f>"+long+"</f></c></row>"), ""), ErrTooLong},
 		"long.docx":   {docx(t, "<w:t>"+long+"</w:t>"), ErrTooLong},
 	} {
 		_, err := Read(t.Context(), name, c.data, 100)

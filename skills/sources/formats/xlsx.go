@@ -43,6 +43,9 @@ func readXLSX(ctx context.Context, data []byte, limit int) (string, error) {
 			return "", err
 		}
 		book.applyLayout(ctx, sheetParts[sheet.ID], cells, repeater)
+		if cells.room < 0 {
+			return "", ErrTooLong
+		}
 		mark := "[sheet "
 		if sheet.State == "hidden" || sheet.State == "veryHidden" {
 			mark = "[hidden sheet "

@@ -62,6 +62,15 @@ func (g *grid) setHidden(top, bottom int, hidden bool) {
 	}
 }
 
+// fill gives a text to a cell that is empty.
+func (g *grid) fill(number, column int, text string) {
+	for _, row := range g.between(number, number) {
+		if 0 < column && column <= len(row.cells) && row.cells[column-1] == "" {
+			row.cells[column-1], g.room = text, g.room-len(text)
+		}
+	}
+}
+
 // merge repeats a merged cell in those of its rows that hold something, in its first column that shows.
 func (g *grid) merge(cell area, repeater *repeater) {
 	rows := g.between(cell.top, cell.bottom)

@@ -63,6 +63,11 @@ var sheets = map[string]struct{ state, content, table, want string }{
 		content: `<cols><col min="1" max="1" hidden="1"/></cols>` + sheetData(sheetRow(`hidden="1"`, "Pro", "", "5"), sheetRow("", "", "", "10")) + `<mergeCell ref="A1:B2"/>`,
 		want:    "[sheet S]\n,Pro,10",
 	},
+	"formulas": {
+		content: sheetData(`<row r="2"><c r="B2"><v>10</v></c><c r="C2"><f>B2*1.19</f><v/></c><c t="str"><f>B2&amp;B2</f></c>` +
+			`<c><f>B2+1</f><v>11</v></c><c t="str"><f>T(B2)</f><v></v></c><c><v>0</v></c></row>`),
+		want: "[sheet S]\n,10,=B2*1.19,=B2&B2,11,,0",
+	},
 }
 
 func TestASheetIsReadAsItsAuthorSeesIt(t *testing.T) {
