@@ -5,6 +5,8 @@ import (
 	_ "embed"
 	"slices"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"azubi/adapters/llm"
 	"azubi/bot/internal/prompt"
@@ -19,7 +21,7 @@ var groundPrompt string
 // ground puts "I don't know" in the place of an answer about the team that rests on nothing. A small model would
 // rather guess, and confirms its guess if it is asked. So code looks for the answer's source, and the model only sorts the question.
 func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.Message {
-	if !a.Careful || !isQuestion(p.run.Request) || p.run.Files > 0 {
+	if !a.Careful || !mayAsk(p.run.Request) || p.run.Files > 0 {
 		return draft
 	}
 	answer, closing := prompt.SplitAnswer(draft.Text)
@@ -34,6 +36,12 @@ func (a *Agent) ground(ctx context.Context, p *progress, draft llm.Message) llm.
 	}
 	draft.Text = prompt.JoinAnswer(p.from.Say(wording.DontKnow), prompt.Closing{Unknown: true, Skills: []string{}})
 	return draft
+}
+
+// mayAsk also takes a single line that has no closing mark, since people in a chat often leave the question mark out.
+func mayAsk(request string) bool {
+	last, _ := utf8.DecodeLastRuneInString(request)
+	return isQuestion(request) || !strings.Contains(request, "\n") && !unicode.IsPunct(last)
 }
 
 // material has each passage by itself, and then all else that the model was given or has said before, as one text.
@@ -70,11 +78,13 @@ func restsOn(answer, request, text string) bool {
 // isAboutTeam is false if the model fails, so that the answer stands.
 func (a *Agent) isAboutTeam(ctx context.Context, p *progress) bool {
 	type sorting struct {
+		// Form comes first, or a small model takes news about the team for a question about it.
+		Form  string `json:"form"`
 		Asked string `json:"asked"`
 		Kind  string `json:"kind"`
 	}
 	request := prompt.Primed(p.from.Account("ground"), 200, groundPrompt, wording.Clip(p.run.Request, 1000))
-	request.Choices, request.Once = map[string][]string{"kind": {"inside", "world", "task", "chat", "none"}}, true
+	request.Choices, request.Once = map[string][]string{"form": {"question", "statement", "order"}, "kind": {"inside", "world", "task", "chat", "none"}}, true
 	sorted, err := llm.Structured[sorting](ctx, a.Model, request, nil)
 	if err != nil && ctx.Err() == nil {
 		a.Log.Warn("the model couldn't sort a question", "run", p.run.ID, "error", err)

@@ -134,11 +134,13 @@ func TestASmallModelsGuessAboutTheTeamBecomesAGap(t *testing.T) {
 		{"What is the gate code?", "inside", "It is 4711.", "It is 4711."},
 		{"What is the hotel limit abroad?", "inside", "It is 220 euros a night.", "I don't know.\n\nIf you know"},
 		{"Is there a choir?", "inside", "Yes, it meets on Tuesdays.", "I don't know.\n\nIf you know"},
+		{"who is our CEO", "inside", "Max Mustermann, since 2019.", "I don't know.\n\nIf you know"},
+		{"the lift is broken", "chat", "Good to know.", "Good to know."},
 		{"What is a choir?", "world", "A group of singers.", "A group of singers."},
 	} {
 		s.model.on(turn, says(c.answer))
-		s.model.on("ground", saysJSON(fields{"asked": "", "kind": c.kind}))
+		s.model.on("ground", saysJSON(fields{"form": "question", "asked": "", "kind": c.kind}))
 		require.Contains(t, s.ask("u1", c.question).Text, c.shown)
 	}
-	require.Len(t, s.model.got("ground"), 3, "an answer that rests on something costs no call")
+	require.Len(t, s.model.got("ground"), 5, "an answer that rests on something costs no call")
 }
