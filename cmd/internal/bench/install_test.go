@@ -42,13 +42,16 @@ func install(b *testing.B, stored size) *installation {
 
 // installBinary gives a binary its own copy of a database.
 func installBinary(b *testing.B, binary, database string) *installation {
-	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
+	routes := http.NewServeMux()
+	routes.HandleFunc("/embeddings", embedAtRandom)
+	routes.HandleFunc("/", func(w http.ResponseWriter, request *http.Request) {
 		text := "Here you are, with all that you have asked for."
 		if body, _ := io.ReadAll(request.Body); bytes.Contains(body, []byte(`"name":"listen"`)) {
 			text = `{"gist":"They ask for help.","for":"now","lessons":[]}`
 		}
 		_, _ = fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":%q},"finish_reason":"stop"}]}`+"\n\ndata: [DONE]\n\n", text)
-	}))
+	})
+	model := httptest.NewServer(routes)
 	b.Cleanup(model.Close)
 	in := &installation{B: b, binary: binary, folder: b.TempDir(), model: model.URL, requests: messages(originals(b))}
 	require.NoError(b, os.WriteFile(filepath.Join(in.folder, "config.toml"), []byte(config("error")), 0o600))
@@ -96,6 +99,7 @@ func (in *installation) command(args ...string) *exec.Cmd {
 // A chat is a running `azubi chat --json`.
 type chat struct {
 	*installation
+	pid int
 	end func()
 
 	mu     sync.Mutex
@@ -112,7 +116,7 @@ func (in *installation) chat() *chat {
 	input, inputFault := process.StdinPipe()
 	output, outputFault := process.StdoutPipe()
 	require.NoError(in, errors.Join(inputFault, outputFault, process.Start()))
-	c := &chat{installation: in, events: json.NewEncoder(input), waiting: map[string]chan string{}, digests: make(chan struct{}, 1)}
+	c := &chat{installation: in, pid: process.Process.Pid, events: json.NewEncoder(input), waiting: map[string]chan string{}, digests: make(chan struct{}, 1)}
 	var reading sync.WaitGroup
 	reading.Go(func() { c.read(output) })
 	c.end = func() {

@@ -2,9 +2,12 @@ package bench
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/http"
 	"os"
 	"path/filepath"
 	"runtime/debug"
@@ -32,8 +35,23 @@ func randomVector(random *rand.Rand) []float32 {
 	return vector
 }
 
-// passageDatabase has the real skills as sources, repeated up to so many passages, with their vectors. It is built once.
-func passageDatabase(b *testing.B, count int) *storage.DB {
+// embedAtRandom is an embedding service that answers at once.
+func embedAtRandom(w http.ResponseWriter, request *http.Request) {
+	var asked struct{ Input []string }
+	if err := json.NewDecoder(request.Body).Decode(&asked); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
+	}
+	var data []map[string]any
+	for i, text := range asked.Input {
+		random := rand.New(rand.NewChaCha8(sha256.Sum256([]byte(text))))
+		data = append(data, map[string]any{"index": i, "embedding": randomVector(random)})
+	}
+	_ = json.NewEncoder(w).Encode(map[string]any{"data": data})
+}
+
+// passageFile is a database with the real skills as sources, repeated up to so many passages, with their vectors. It is built once.
+func passageFile(b *testing.B, count int) string {
 	path := filepath.Join(os.Getenv("AZUBI_BENCH_CACHE"), fmt.Sprintf("passages-%d.db", count))
 	if _, err := os.Stat(path); err != nil {
 		require.NoError(b, errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.RemoveAll(path+".part")))
@@ -42,7 +60,11 @@ func passageDatabase(b *testing.B, count int) *storage.DB {
 		addPassages(b, db, count)
 		require.NoError(b, errors.Join(db.Close(), os.Rename(path+".part", path)))
 	}
-	db, err := storage.Open(path, storage.Options{})
+	return path
+}
+
+func passageDatabase(b *testing.B, count int) *storage.DB {
+	db, err := storage.Open(passageFile(b, count), storage.Options{})
 	require.NoError(b, err)
 	b.Cleanup(func() { require.NoError(b, db.Close()) })
 	return db
@@ -105,6 +127,20 @@ func BenchmarkPassages(b *testing.B) {
 				})
 			})
 		}
+	}
+}
+
+// BenchmarkPassagesInTurns goes through the binary. A turn also builds its prompt and stores its run.
+func BenchmarkPassagesInTurns(b *testing.B) {
+	for _, count := range passageCounts {
+		b.Run(fmt.Sprint(count), func(b *testing.B) {
+			in := installBinary(b, os.Getenv("AZUBI_BENCH_BINARY"), passageFile(b, count))
+			require.NoError(b, os.WriteFile(filepath.Join(in.folder, "config.toml"), []byte(config("error")+"[model.embedding]\nname = 'random'\n"), 0o600))
+			c := in.chat()
+			defer c.end()
+			measure(b, func(i int) { c.turn(i%50, "") })
+			b.ReportMetric(peakSoFar(c.pid), "peak-MB")
+		})
 	}
 }
 
