@@ -112,4 +112,5 @@ var germanFiles = map[string]string{
 	"there is a source called %s already, which only its owner or a reviewer can replace":                               "es gibt schon eine Quelle %s, die nur ihr Eigentümer oder ein Reviewer ersetzen kann",
 	"there is no source %q":                                                                                             "es gibt keine Quelle %q",
 	"%q could be %s or %s":                                                                                              "%q kann %s oder %s sein",
+	"%q is in more than one scope, such as %s and %s":                                                                   "%q gibt es an mehreren Orten, etwa in %s und %s",
 }
