@@ -45,8 +45,9 @@ func (l *Listener) findCorrected(ctx context.Context, x exchange, heard lesson) 
 		return suspects[slices.Index(texts, text)].ID
 	case unjudged:
 		return firstPlain(suspects)
+	default:
+		return 0
 	}
-	return 0
 }
 
 func firstPlain(suspects []suspect) sources.PassageID {

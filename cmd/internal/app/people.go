@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"azubi/skills/access"
 	"azubi/storage"
@@ -66,13 +67,14 @@ var HandOver = Operation[[2]string, string]{"people.handover", func(a *app, _ co
 		return "", err
 	}
 	done, err := a.offline().HandOver(operator, people[0], people[1])
-	said := fmt.Sprintf("Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d. Sources: %d.\n", done.Skills, done.Tickets, done.Schedules, done.Sources)
+	var said strings.Builder
+	fmt.Fprintf(&said, "Skills and drafts handed over: %d. Tickets: %d. Schedules stopped: %d. Sources: %d.\n", done.Skills, done.Tickets, done.Schedules, done.Sources)
 	for _, name := range slices.Sorted(maps.Keys(a.config.Sources)) {
 		if access.UserID(a.config.Sources[name].Owner) == people[0] {
-			said += fmt.Sprintf("Change sources.%s.owner in the config, or the next sync gives that folder back.\n", name)
+			fmt.Fprintf(&said, "Change sources.%s.owner in the config, or the next sync gives that folder back.\n", name)
 		}
 	}
-	return said, err
+	return said.String(), err
 }}
 
 // ErasePerson destroys a person's text and compacts the database.
