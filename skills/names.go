@@ -48,14 +48,22 @@ func teamSkill(tx *storage.Tx, name string) (Header, bool) {
 // case. A merged skill's name leads to the skill that absorbed it.
 func (l *Library) Find(tx *storage.Tx, audience access.Audience, name string) (Document, error) {
 	doc, err := l.FindOriginal(tx, audience, name)
-	for err == nil && doc.MergedInto != 0 {
+	if err != nil {
+		return doc, err
+	}
+	return l.followMerges(tx, audience, doc), nil
+}
+
+// followMerges goes as far as the audience may see.
+func (l *Library) followMerges(tx *storage.Tx, audience access.Audience, doc Document) Document {
+	for doc.MergedInto != 0 {
 		successor, ok := l.Get(tx, audience, doc.MergedInto)
 		if !ok {
 			break
 		}
 		doc = successor
 	}
-	return doc, err
+	return doc
 }
 
 // FindOriginal is Find without following merges.
@@ -133,8 +141,6 @@ func Slug(words string) string {
 // InUse returns a live document, or the live one that has taken its place.
 func (l *Library) InUse(tx *storage.Tx, audience access.Audience, id ID) (Document, bool) {
 	doc, ok := l.Get(tx, audience, id)
-	for ok && doc.MergedInto != 0 {
-		doc, ok = l.Get(tx, audience, doc.MergedInto)
-	}
+	doc = l.followMerges(tx, audience, doc)
 	return doc, ok && doc.State == Live
 }
