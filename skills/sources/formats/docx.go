@@ -9,7 +9,6 @@ import (
 	"io"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 )
 
@@ -188,11 +187,11 @@ func (w *wordWriter) open(element xml.StartElement) {
 	case "tr":
 		w.cell().inner.column = 0
 	case "gridBefore":
-		w.cell().inner.column, _ = strconv.Atoi(attribute(element, "val"))
+		w.cell().inner.column = number(element, "val")
 	case "tc":
 		w.beginCell()
 	case "gridSpan":
-		w.cell().span, _ = strconv.Atoi(attribute(element, "val"))
+		w.cell().span = number(element, "val")
 	case "vMerge":
 		w.cell().merge = propertyOf(element)
 	case "tab":

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"encoding/xml"
+	"strconv"
 )
 
 // largestUnpacked is the most that a small archive may grow to.
@@ -39,4 +40,9 @@ func attribute(element xml.StartElement, name string) string {
 		}
 	}
 	return ""
+}
+
+func number(element xml.StartElement, name string) int {
+	value, _ := strconv.Atoi(attribute(element, name))
+	return value
 }

@@ -129,11 +129,6 @@ func isHidden(element xml.StartElement) bool {
 	return hidden
 }
 
-func number(element xml.StartElement, name string) int {
-	value, _ := strconv.Atoi(attribute(element, name))
-	return value
-}
-
 type area struct{ left, top, right, bottom int }
 
 // areaOf takes a reference like A2:C9. Any other gives an area without cells.
