@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"sync"
 
 	"azubi/skills"
 	"azubi/skills/access"
@@ -28,14 +29,29 @@ func traceOf(passage passageRecord, sentence string) trace {
 	return trace{Passage: Digest([]byte(passage.Text)), Sentence: sentenceDigest(passage.Heading, sentence)}
 }
 
-// in returns the position of the same passage, else of one with the same sentence, or else -1.
-func (t trace) in(records []passageRecord) (position int, same bool) {
-	if i := slices.IndexFunc(records, func(r passageRecord) bool { return Digest([]byte(r.Text)) == t.Passage }); i >= 0 {
-		return i, true
+// A traceIndex has the position of the first passage with each digest.
+type traceIndex struct{ passages, sentences map[string]int }
+
+func indexTraces(records []passageRecord) traceIndex {
+	index := traceIndex{passages: map[string]int{}, sentences: map[string]int{}}
+	for position, record := range slices.Backward(records) {
+		index.passages[Digest([]byte(record.Text))] = position
+		for _, sentence := range Sentences(record.Text) {
+			index.sentences[sentenceDigest(record.Heading, sentence)] = position
+		}
 	}
-	return slices.IndexFunc(records, func(r passageRecord) bool {
-		return slices.ContainsFunc(Sentences(r.Text), func(sentence string) bool { return sentenceDigest(r.Heading, sentence) == t.Sentence })
-	}), false
+	return index
+}
+
+// find returns the position of the same passage, else of one with the same sentence, or else -1.
+func (i traceIndex) find(t trace) (position int, same bool) {
+	if position, ok := i.passages[t.Passage]; ok {
+		return position, true
+	}
+	if position, ok := i.sentences[t.Sentence]; ok {
+		return position, false
+	}
+	return -1, false
 }
 
 // moveCorrections is for a source's old version, before it is dropped. The next one and its passages are zero for a removal.
@@ -43,6 +59,7 @@ func moveCorrections(tx *storage.Tx, old, next Source, records []passageRecord) 
 	if old.ID == loose {
 		return
 	}
+	traces := sync.OnceValue(func() traceIndex { return indexTraces(records) })
 	for key, t := range corrections.Scan(tx, old.ID.key()) {
 		corrections.Delete(tx, key)
 		before, _ := passages.Get(tx, storage.Ordinal(t.Passage))
@@ -51,7 +68,7 @@ func moveCorrections(tx *storage.Tx, old, next Source, records []passageRecord) 
 		unchanged := func(r passageRecord) bool { return r.Heading == before.Heading && r.Text == before.Text }
 		if position := slices.IndexFunc(records, unchanged); position >= 0 {
 			t.follow(tx, next, position, true)
-		} else if position, same := t.Trace.in(records); position >= 0 {
+		} else if position, same := traces().find(t.Trace); position >= 0 {
 			t.follow(tx, next, position, same)
 		} else if moved, same := t.Trace.elsewhere(tx, old, before); moved.ID != 0 {
 			t.follow(tx, moved.Source, int(moved.ID-moved.Source.First), same)
@@ -107,7 +124,7 @@ func rewritten(records []passageRecord, before passageRecord, sentence string) (
 // elsewhere looks in the sources that have changed since this one, as a renamed file has. It returns zero if none has the trace.
 func (t trace) elsewhere(tx *storage.Tx, source Source, before passageRecord) (_ Passage, same bool) {
 	for _, hit := range Search(tx, access.Within(source.Scope), skills.Query{Text: before.Text, Limit: 5}, 0) {
-		if position, same := t.in([]passageRecord{{Heading: hit.Heading, Text: hit.Text}}); position == 0 && hit.Source.First > source.First {
+		if position, same := indexTraces([]passageRecord{{Heading: hit.Heading, Text: hit.Text}}).find(t); position == 0 && hit.Source.First > source.First {
 			return hit.Passage, same
 		}
 	}
@@ -116,10 +133,11 @@ func (t trace) elsewhere(tx *storage.Tx, source Source, before passageRecord) (_
 
 // adoptCorrections gives a new version the loose corrections of its passages, and drops those that are out of use.
 func adoptCorrections(tx *storage.Tx, source Source, records []passageRecord) {
+	traces := sync.OnceValue(func() traceIndex { return indexTraces(records) })
 	for key, t := range corrections.Scan(tx, loose.key()) {
 		if _, inUse := t.current(tx, everything); !inUse {
 			corrections.Delete(tx, key)
-		} else if position, same := t.Trace.in(records); position >= 0 && t.Scope == source.Scope {
+		} else if position, same := traces().find(t.Trace); position >= 0 && t.Scope == source.Scope {
 			corrections.Delete(tx, key)
 			t.follow(tx, source, position, same)
 		}
