@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -79,7 +80,10 @@ func TestWithoutAModelTheBestPassagesAreQuoted(t *testing.T) {
 	require.Equal(t, []string{"travel.md"}, answer.Sources)
 	s.send(event{Thread: answer.Thread, Text: "!remember The limit is 150 now."})
 	require.Contains(t, s.ask("u2", "Hotels?").Text, "✏️ The limit is 150 now. (corrected by u1")
-	require.Contains(t, s.send(event{Text: "!remember Everyone has 30 days of leave."})[0].Text, "It holds over `people/leave.md")
+	lines := s.send(event{Text: "!remember Everyone has 30 days of leave."})
+	lines = slices.DeleteFunc(lines, func(l line) bool { return l.Channel != answer.Channel }) // the owner may hear of it first
+	require.Len(t, lines, 1)
+	require.Contains(t, lines[0].Text, "It holds over `people/leave.md")
 }
 
 func TestAQuestionThatNothingAnswersReachesTheReport(t *testing.T) {
