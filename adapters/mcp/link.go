@@ -6,15 +6,15 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
-	"net/http"
 	"os/exec"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/auth"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
@@ -39,13 +39,23 @@ type link struct {
 	sessions chan *sdk.ClientSession
 	broken   chan *sdk.ClientSession
 	changed  chan struct{}
+	// login is nil for a server that gets its key from the config, or needs none.
+	login auth.OAuthHandler
+	// lapsed is the id of the login that the server has refused, until it next lists its tools. It is nil otherwise.
+	lapsed atomic.Pointer[string]
+	// stderr may be nil.
+	stderr io.Writer
 }
 
 func newLink(server Server, log *slog.Logger, listed func(string, []Tool)) *link {
-	return &link{
+	l := &link{
 		Server: server, log: log, listed: listed, tried: make(chan struct{}),
 		sessions: make(chan *sdk.ClientSession), broken: make(chan *sdk.ClientSession), changed: make(chan struct{}, 1),
 	}
+	if server.logsIn() {
+		l.login = keeper{server}
+	}
+	return l
 }
 
 func (l *link) run(ctx context.Context) {
@@ -55,6 +65,7 @@ func (l *link) run(ctx context.Context) {
 	pauses.InitialInterval, pauses.MaxInterval = 100*time.Millisecond, time.Minute
 	for {
 		began := time.Now()
+		login := l.storedLogin().ID
 		session, err := l.connect(ctx)
 		if err == nil {
 			err = l.serve(ctx, session, tried)
@@ -66,26 +77,47 @@ func (l *link) run(ctx context.Context) {
 		if time.Since(began) > pauses.MaxInterval {
 			pauses.Reset()
 		}
-		l.log.Warn("a tool server is down, and will be connected again", "server", l.Name, "error", err)
-		select {
-		case <-time.After(pauses.NextBackOff()):
-		case <-ctx.Done():
+		if errors.Is(err, ErrLoginNeeded) {
+			l.noteLapse(login)
+		} else {
+			l.log.Warn("a tool server is down, and will be connected again", "server", l.Name, "error", l.withoutSecrets(err.Error()))
+		}
+		if l.pause(ctx, pauses.NextBackOff(), login); ctx.Err() != nil {
 			return
 		}
 	}
 }
 
-func (l *link) connect(ctx context.Context) (*sdk.ClientSession, error) {
-	var transport sdk.Transport = &sdk.StreamableClientTransport{Endpoint: l.URL, HTTPClient: &http.Client{
-		Transport: headers(l.Headers),
-		// A redirect would take the headers, and with them a key, elsewhere.
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}}
-	if len(l.Command) > 0 {
-		command := exec.CommandContext(context.WithoutCancel(ctx), l.Command[0], l.Command[1:]...) // closing the session ends it, gently at first
-		command.Env, command.Dir = append([]string{}, l.Env...), l.Folder
-		transport = &sdk.CommandTransport{Command: command, TerminateDuration: probePatience}
+// noteLapse reports that the server has refused a login, unless that is known.
+func (l *link) noteLapse(login string) {
+	if known := l.lapsed.Swap(&login); known != nil && *known == login {
+		return
 	}
+	l.log.Warn("a tool server needs `azubi tools login`", "server", l.Name)
+	if l.OnLoginNeeded != nil {
+		l.OnLoginNeeded(login)
+	}
+}
+
+func (l *link) needsLogin() bool {
+	lapsed := l.lapsed.Load()
+	return lapsed != nil && *lapsed == l.storedLogin().ID
+}
+
+// pause ends early once there is another login than the one that was tried.
+func (l *link) pause(ctx context.Context, length time.Duration, login string) {
+	ctx, cancel := context.WithTimeout(ctx, length)
+	defer cancel()
+	for looks := time.Tick(time.Second); ctx.Err() == nil && l.storedLogin().ID == login; {
+		select {
+		case <-looks:
+		case <-ctx.Done():
+		}
+	}
+}
+
+func (l *link) connect(ctx context.Context) (*sdk.ClientSession, error) {
+	transport := l.transport(ctx)
 	client := sdk.NewClient(&sdk.Implementation{Name: "azubi"}, &sdk.ClientOptions{
 		Capabilities: &sdk.ClientCapabilities{},
 		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
@@ -98,17 +130,33 @@ func (l *link) connect(ctx context.Context) (*sdk.ClientSession, error) {
 	// The session may go on using the context, so only a slow start ends it.
 	ctx, cancel := context.WithCancel(ctx)
 	defer time.AfterFunc(connectPatience, cancel).Stop()
-	return client.Connect(ctx, transport, nil)
+	sent := delivery{repeated: true}
+	session, err := client.Connect(sent.watch(ctx), transport, nil)
+	return session, l.orLapse(err, sent.outcome())
 }
 
-type headers map[string]string
-
-func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
-	request = request.Clone(request.Context())
-	for name, value := range h {
-		request.Header.Set(name, value)
+// orLapse returns [ErrLoginNeeded] for a failure that a new login would mend.
+func (l *link) orLapse(err error, request outcome) error {
+	refused := err != nil && request == unauthorized
+	if refused && l.login != nil && !errors.Is(err, errNoRefresh) {
+		return ErrLoginNeeded
 	}
-	return http.DefaultTransport.RoundTrip(request)
+	return err
+}
+
+func (l *link) transport(ctx context.Context) sdk.Transport {
+	if len(l.Command) > 0 {
+		command := l.program(context.WithoutCancel(ctx)) // closing the session ends it, gently at first
+		command.Stderr = l.stderr
+		return &sdk.CommandTransport{Command: command, TerminateDuration: probePatience}
+	}
+	return &sdk.StreamableClientTransport{Endpoint: l.URL, HTTPClient: l.httpClient(), OAuthHandler: l.login}
+}
+
+func (s Server) program(ctx context.Context) *exec.Cmd {
+	command := exec.CommandContext(ctx, s.Command[0], s.Command[1:]...)
+	command.Env, command.Dir, command.WaitDelay = append([]string{}, s.Env...), s.Folder, probePatience
+	return command
 }
 
 // serve lends the session out for as long as it works.
@@ -121,6 +169,7 @@ func (l *link) serve(ctx context.Context, session *sdk.ClientSession, listedOnce
 			if err != nil {
 				return err
 			}
+			l.lapsed.Store(nil)
 			l.listed(l.Name, tools)
 			listedOnce()
 			stale = false
@@ -144,9 +193,10 @@ func (l *link) serve(ctx context.Context, session *sdk.ClientSession, listedOnce
 func (l *link) listTools(ctx context.Context, session *sdk.ClientSession) (tools []Tool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, connectPatience)
 	defer cancel()
-	for tool, err := range session.Tools(ctx, nil) {
+	sent := delivery{repeated: true}
+	for tool, err := range session.Tools(sent.watch(ctx), nil) {
 		if err != nil {
-			return nil, err
+			return nil, l.orLapse(err, sent.outcome())
 		}
 		if len(tools) == mostTools {
 			return nil, fmt.Errorf("it lists more than %d tools", mostTools)
@@ -155,76 +205,8 @@ func (l *link) listTools(ctx context.Context, session *sdk.ClientSession) (tools
 		tools = append(tools, Tool{
 			Name: nameOf(l.Name, tool.Name), Server: l.Name, Own: tool.Name, Description: cmp.Or(tool.Description, tool.Title),
 			Schema: schema, ReadOnly: tool.Annotations != nil && tool.Annotations.ReadOnlyHint,
+			Instructions: session.InitializeResult().Instructions,
 		})
 	}
 	return tools, nil
-}
-
-func (l *link) call(ctx context.Context, tool string, arguments json.RawMessage) (string, error) {
-	var session *sdk.ClientSession
-	select {
-	case session = <-l.sessions:
-	case <-time.After(waitPatience):
-		return "", ErrUnavailable
-	case <-ctx.Done():
-		return "", ErrUnavailable
-	}
-	timed, cancel := context.WithTimeout(ctx, l.Timeout)
-	defer cancel()
-	result, err := session.CallTool(timed, &sdk.CallToolParams{Name: tool, Arguments: arguments})
-	refusal, refused := errors.AsType[*jsonrpc.Error](err)
-	switch {
-	case err == nil && result.IsError:
-		return "", errors.New(textOf(result))
-	case err == nil:
-		return textOf(result), nil
-	case refused && ranNothing(refusal):
-		return "", errors.New(refusal.Message)
-	case ctx.Err() == nil:
-		l.log.Warn("a tool call got no result", "server", l.Name, "tool", tool, "timed_out", timed.Err() != nil)
-		l.reconnectIfDead(ctx, session)
-	}
-	return "", ErrUnknownOutcome
-}
-
-// ranNothing reports whether the server turned a call down before it began.
-func ranNothing(refusal *jsonrpc.Error) bool {
-	return refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound
-}
-
-func (l *link) reconnectIfDead(ctx context.Context, session *sdk.ClientSession) {
-	probe, cancel := context.WithTimeout(ctx, probePatience)
-	defer cancel()
-	err := session.Ping(probe, nil)
-	refusal, refused := errors.AsType[*jsonrpc.Error](err)
-	knowsNoPing := refused && refusal.Code == jsonrpc.CodeMethodNotFound
-	if err != nil && !knowsNoPing {
-		select {
-		case l.broken <- session:
-		case <-time.After(probePatience / 10): // it is being replaced already
-		}
-	}
-}
-
-func textOf(result *sdk.CallToolResult) string {
-	var parts []string
-	for _, content := range result.Content {
-		switch content := content.(type) {
-		case *sdk.TextContent:
-			parts = append(parts, content.Text)
-		case *sdk.ResourceLink:
-			parts = append(parts, content.Name+": "+content.URI)
-		case *sdk.EmbeddedResource:
-			if content.Resource != nil {
-				parts = append(parts, cmp.Or(content.Resource.Text, "(a binary file: "+content.Resource.URI+")"))
-			}
-		default:
-			parts = append(parts, "(an image or a sound, which can't be shown)")
-		}
-	}
-	if len(parts) == 0 && result.StructuredContent != nil {
-		structured, _ := json.Marshal(result.StructuredContent)
-		return string(structured)
-	}
-	return cmp.Or(strings.Join(parts, "\n"), "(done, with no output)")
 }

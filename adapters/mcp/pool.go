@@ -27,6 +27,12 @@ type Server struct {
 
 	URL     string
 	Headers map[string]string
+	// LoginFile keeps the OAuth login of a server whose Headers have no Authorization. Without one, it is never logged in to.
+	LoginFile string
+	// OnLoginNeeded, unless it is nil, hears that the server refuses to work until someone logs in.
+	// It gets the id of the login that has lapsed, which is empty if there never was one.
+	OnLoginNeeded func(login string)
+
 	// Timeout is for one call. The default is a minute.
 	Timeout time.Duration
 }
@@ -41,6 +47,8 @@ type Tool struct {
 	Schema      json.RawMessage
 	// ReadOnly is the server's own claim.
 	ReadOnly bool
+	// Instructions are what its server says about the use of all its tools.
+	Instructions string
 }
 
 // The errors of [Pool.Call] that aren't the tool's own.
@@ -49,6 +57,10 @@ var (
 	ErrUnavailable = errors.New("the tool's server isn't available, so nothing was done")
 	// ErrUnknownOutcome means that the call left, and no result came.
 	ErrUnknownOutcome = errors.New("outcome unknown: the tool's server didn't answer")
+	// ErrLoginNeeded comes with ErrUnavailable, and from [Probe].
+	ErrLoginNeeded = errors.New("an admin has to log in to it with `azubi tools login`")
+	// ErrOutage matches a tool's own error if that lies with its server, and not with the call.
+	ErrOutage = errors.New("the tool's server is failing")
 )
 
 // Pool is all tool servers. It is safe for concurrent use.
@@ -101,25 +113,24 @@ func (p *Pool) list(server string, tools []Tool) {
 	p.version++
 }
 
-// Call runs a tool once, whatever happens, and returns its result as text.
+// Call is [Pool.Use] for a caller that takes only text.
 func (p *Pool) Call(ctx context.Context, tool Tool, arguments json.RawMessage) (string, error) {
+	result, err := p.Use(ctx, tool, arguments)
+	lines := []string{result.Text}
+	for _, file := range result.Files {
+		lines = append(lines, "(a file, which can't be shown: "+file.Name+")")
+	}
+	return strings.TrimPrefix(strings.Join(lines, "\n"), "\n"), err
+}
+
+// Use runs a tool at most once, whatever happens.
+func (p *Pool) Use(ctx context.Context, tool Tool, arguments json.RawMessage) (Result, error) {
 	for _, l := range p.links {
 		if l.Name == tool.Server {
 			return l.call(ctx, tool.Own, arguments)
 		}
 	}
-	return "", ErrUnavailable
-}
-
-// Probe connects to a server once, and returns its tools.
-func Probe(ctx context.Context, server Server) ([]Tool, error) {
-	l := newLink(server, nil, nil)
-	session, err := l.connect(ctx)
-	if err != nil {
-		return nil, err
-	}
-	defer func() { _ = session.Close() }()
-	return l.listTools(ctx, session)
+	return Result{}, ErrUnavailable
 }
 
 var unfit = regexp.MustCompile(`[^a-zA-Z0-9_-]`)

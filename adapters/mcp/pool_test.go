@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"log/slog"
 	"os"
 	"strings"
 	"syscall"
@@ -37,10 +36,7 @@ func TestMain(m *testing.M) {
 
 func newPool(t *testing.T) (*Pool, func(own string) (string, error)) {
 	t.Parallel()
-	pool := New([]Server{{Name: "s", Command: []string{os.Args[0]}, Env: []string{"BE_SERVER=1"}, Timeout: 10 * time.Second}}, slog.New(slog.DiscardHandler))
-	ended := make(chan struct{})
-	go func() { pool.Run(t.Context()); close(ended) }()
-	t.Cleanup(func() { <-ended })
+	pool := run(t, Server{Name: "s", Command: []string{os.Args[0]}, Env: []string{"BE_SERVER=1"}, Timeout: 10 * time.Second})
 	return pool, func(own string) (string, error) {
 		return pool.Call(t.Context(), Tool{Server: "s", Own: own}, []byte("{}"))
 	}
