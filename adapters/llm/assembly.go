@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"io"
 	"strings"
 
 	openai "github.com/sashabaranov/go-openai"
@@ -19,22 +20,58 @@ const longestReply = 1 << 20
 // An assembly puts a reply together from its chunks.
 type assembly struct {
 	request Request
-	text    strings.Builder
-	calls   []*growingCall
-	size    int
-	finish  openai.FinishReason
-	usage   *Usage
+	// alive is called for each chunk.
+	alive  func()
+	opened bool
+	text   strings.Builder
+	calls  []*growingCall
+	size   int
+	finish openai.FinishReason
+	usage  *Usage
 
 	// Services give their reasoning in one of these forms, and want it back in the same.
-	thoughts       map[string]string
-	details, items []json.RawMessage
-	echo           Echo
+	thoughts map[string]string
+	details  []object
+	// items are whole parts of a reply, by the field of the echo.
+	items map[string][]json.RawMessage
+	echo  Echo
 }
 
 type growingCall struct {
 	Call
 	index int
 	extra json.RawMessage
+}
+
+// chunks is a stream of either of OpenAI's APIs.
+type chunks interface {
+	RecvRaw() ([]byte, error)
+	Close() error
+}
+
+func (a *assembly) readAll(stream chunks, add func([]byte) error) error {
+	defer func() { _ = stream.Close() }()
+	for a.goesOn() {
+		data, err := stream.RecvRaw()
+		if errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return err
+		}
+		if err := add(data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// goesOn is called before each chunk, and ends a reply that has grown too long.
+func (a *assembly) goesOn() bool {
+	a.opened = true
+	if a.alive(); a.size > longestReply {
+		a.finish = openai.FinishReasonLength
+	}
+	return a.size <= longestReply
 }
 
 func (a *assembly) say(text string) {
@@ -84,15 +121,16 @@ func (a *assembly) response() Response {
 	for field, text := range a.thoughts {
 		a.echo.Fields[field] = encode(text)
 	}
-	for field, parts := range map[string][]json.RawMessage{"reasoning_details": a.details, reasoningItems: a.items} {
-		if len(parts) > 0 {
-			a.echo.Fields[field] = encode(parts)
-		}
+	for field, parts := range a.items {
+		a.echo.Fields[field] = encode(parts)
+	}
+	if len(a.details) > 0 {
+		a.echo.Fields["reasoning_details"] = encode(a.details)
 	}
 	if len(a.calls) > 0 && len(a.echo.Fields)+len(a.echo.Calls) > 0 {
 		message.Echo = a.echo
 	}
-	if a.usage != nil {
+	if a.usage != nil && a.usage.In > 0 {
 		return Response{Message: message, Usage: *a.usage}
 	}
 	estimate := Usage{Out: a.size / BytesPerToken}

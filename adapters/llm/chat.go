@@ -11,7 +11,9 @@ import (
 	openai "github.com/sashabaranov/go-openai"
 )
 
-func (e *endpoint) openChat(ctx context.Context, request Request, quirks quirk) (chunks, error) {
+// readChat uses OpenAI's chat completions.
+func (e *endpoint) readChat(ctx context.Context, reply *assembly, quirks quirk) error {
+	request := reply.request
 	wire := openai.ChatCompletionRequest{Model: e.Model}
 	if quirks&refusesStreamOptions == 0 {
 		wire.StreamOptions = &openai.StreamOptions{IncludeUsage: true}
@@ -20,10 +22,13 @@ func (e *endpoint) openChat(ctx context.Context, request Request, quirks quirk) 
 	if quirks&refusesTokenLimit == 0 {
 		wire.MaxTokens = request.MaxTokens //nolint:staticcheck // Ollama reads no other limit.
 	}
+	var tools []object
 	for _, tool := range request.Tools {
-		wire.Tools = append(wire.Tools, openai.Tool{Type: openai.ToolTypeFunction, Function: &openai.FunctionDefinition{
-			Name: tool.Name, Description: tool.Description, Parameters: tool.Arguments,
-		}})
+		function := object{"name": tool.Name, "description": tool.Description}
+		if tool.Arguments.encoded != nil {
+			function["parameters"] = tool.Arguments
+		}
+		tools = append(tools, object{"type": openai.ToolTypeFunction, "function": function})
 	}
 	if request.NoCalls && len(request.Tools) > 0 {
 		wire.ToolChoice = "none"
@@ -37,16 +42,35 @@ func (e *endpoint) openChat(ctx context.Context, request Request, quirks quirk) 
 			JSONSchema: &openai.ChatCompletionResponseFormatJSONSchema{Name: request.Account.Purpose, Schema: request.format},
 		}
 	}
-	x := ctx.Value(exchangeKey{}).(*exchange)
-	for _, message := range request.Messages {
-		x.messages = append(x.messages, e.chatMessage(message))
+	var messages []object
+	for _, message := range withImagesAfterResults(request.Messages) {
+		messages = append(messages, chatMessage(message, e.echoOf(request, message, quirks)))
 	}
-	return e.api.CreateChatCompletionStream(ctx, wire)
+	stream, err := e.api.CreateChatCompletionStream(context.WithValue(ctx, promptKey{}, prompt{tools, messages}), wire)
+	if err != nil {
+		return err
+	}
+	return reply.readAll(stream, reply.addChunk)
+}
+
+// withImagesAfterResults moves the images of tool results into a message after those, since OpenAI's API takes only a user's.
+func withImagesAfterResults(messages []Message) (moved []Message) {
+	var waiting [][]byte
+	for i, message := range messages {
+		if message.Role == ToolResult {
+			waiting, message.Images = append(waiting, message.Images...), nil
+		}
+		moved = append(moved, message)
+		if isLastResult := i == len(messages)-1 || messages[i+1].Role != ToolResult; isLastResult && len(waiting) > 0 {
+			moved, waiting = append(moved, Message{Role: User, Text: "(These images are part of what the tools returned.)", Images: waiting}), nil
+		}
+	}
+	return moved
 }
 
 // chatMessage is written here, since the library's type drops an empty content,
 // which Ollama needs, and the fields that Gemini and OpenRouter want back.
-func (e *endpoint) chatMessage(message Message) object {
+func chatMessage(message Message, echo Echo) object {
 	sent := object{"role": message.Role, "content": message.Text}
 	if len(message.Images) > 0 {
 		parts := []object{{"type": "text", "text": message.Text}}
@@ -58,7 +82,6 @@ func (e *endpoint) chatMessage(message Message) object {
 	if message.CallID != "" {
 		sent["tool_call_id"] = message.CallID
 	}
-	echo := e.echoOf(message)
 	for name, value := range echo.Fields {
 		sent[name] = value
 	}
@@ -74,13 +97,6 @@ func (e *endpoint) chatMessage(message Message) object {
 	return sent
 }
 
-func (e *endpoint) echoOf(message Message) Echo {
-	if message.Echo.Model != e.Model {
-		return Echo{}
-	}
-	return message.Echo
-}
-
 // parsable stands in for broken arguments, since servers refuse a history that they can't parse.
 func (c Call) parsable() string {
 	if !json.Valid([]byte(c.Arguments)) {
@@ -94,14 +110,14 @@ func dataURL(image []byte) string {
 }
 
 type chatChunk struct {
-	Usage   *openai.Usage
-	Error   *openai.APIError
+	Usage   *openAIUsage
+	Error   any
 	Choices []struct {
 		FinishReason openai.FinishReason `json:"finish_reason"`
 		Delta        struct {
 			Content, Refusal, Reasoning string
-			ReasoningContent            string            `json:"reasoning_content"`
-			ReasoningDetails            []json.RawMessage `json:"reasoning_details"`
+			ReasoningContent            string   `json:"reasoning_content"`
+			ReasoningDetails            []object `json:"reasoning_details"`
 			ToolCalls                   []struct {
 				openai.ToolCall
 				Extra json.RawMessage `json:"extra_content"`
@@ -116,10 +132,10 @@ func (a *assembly) addChunk(data []byte) error {
 		return err
 	}
 	if chunk.Error != nil {
-		return chunk.Error
+		return newRefusal(0, data)
 	}
 	if chunk.Usage != nil {
-		a.usage = &Usage{In: chunk.Usage.PromptTokens, Out: chunk.Usage.CompletionTokens}
+		a.usage = chunk.Usage.counted()
 	}
 	if len(chunk.Choices) == 0 {
 		return nil
@@ -128,7 +144,9 @@ func (a *assembly) addChunk(data []byte) error {
 	a.finish = cmp.Or(chunk.Choices[0].FinishReason, a.finish)
 	a.think("reasoning_content", delta.ReasoningContent)
 	a.think("reasoning", delta.Reasoning)
-	a.details = append(a.details, delta.ReasoningDetails...)
+	for _, fragment := range delta.ReasoningDetails {
+		a.addDetail(fragment)
+	}
 	for _, part := range delta.ToolCalls {
 		call := a.callOf(part.ToolCall)
 		call.ID, call.Tool = cmp.Or(call.ID, part.ID), cmp.Or(call.Tool, part.Function.Name)

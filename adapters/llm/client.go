@@ -1,4 +1,4 @@
-// Package llm is the one client for an OpenAI-compatible model. Every call has a
+// Package llm is the one client for a model, behind OpenAI's API or Anthropic's. Every call has a
 // purpose and is recorded, and a reply that isn't whole is an error.
 package llm
 
@@ -30,6 +30,8 @@ type Config struct {
 	// Admit may refuse a call before it is made, and Record hears what each one cost.
 	Admit  func(Account) error
 	Record func(Spending)
+	// LeftOut, unless it is nil, hears once of each tool that a service can't be offered.
+	LeftOut func(tool string, why error)
 }
 
 // Account says why a call is made, and for whom.
@@ -44,8 +46,19 @@ type Account struct {
 // Usage is what a call cost. It is estimated where the service doesn't say.
 type Usage struct {
 	In, Out int
+	// Cached and CacheWritten are the parts of In that came from the service's cache, and that went into it at a higher price.
+	Cached, CacheWritten int
+	// Reasoning is the part of Out that the model spent on thinking.
+	Reasoning int
 	// Cost is in millionths of the prices' currency.
 	Cost int64
+}
+
+func (u Usage) plus(other Usage) Usage {
+	return Usage{
+		In: u.In + other.In, Out: u.Out + other.Out, Cached: u.Cached + other.Cached, CacheWritten: u.CacheWritten + other.CacheWritten,
+		Reasoning: u.Reasoning + other.Reasoning, Cost: u.Cost + other.Cost,
+	}
 }
 
 // Spending is what one attempt cost.
@@ -111,6 +124,8 @@ type Request struct {
 	MaxTokens int
 	// OnText is called with the whole text so far, as it arrives.
 	OnText func(string)
+	// Grows says that later requests will begin with the whole of this one, so that it is worth caching.
+	Grows bool
 	// Cheap asks for the cheaper model, where there is one.
 	Cheap bool
 	// Once denies a [Structured] answer its second try.
@@ -122,13 +137,15 @@ type Request struct {
 	Choices map[string][]string
 
 	format *Schema
+	// unsigned leaves out every [Echo], since the service has refused one.
+	unsigned bool
 }
 
 func (r Request) hasImages() bool {
 	return slices.ContainsFunc(r.Messages, func(message Message) bool { return len(message.Images) > 0 })
 }
 
-// Response is a whole reply, with text or calls or both.
+// Response is a whole reply, with text or calls or both. Beside an error, it has what came before that.
 type Response struct {
 	Message Message
 	Usage
@@ -190,42 +207,56 @@ func (c *Client) Chat(ctx context.Context, request Request) (Response, error) {
 	if request.Cheap {
 		first = cmp.Or(c.cheap, c.main)
 	}
-	response, err := c.retry(ctx, first, request)
+	response, err := c.retry(ctx, first, request, c.fallback == nil)
 	failure, failed := errors.AsType[Failure](err)
 	anotherMayAnswer := !failure.Cause.Particular() || failure.Cause == Silent
 	if failed && anotherMayAnswer && c.fallback != nil {
-		return c.retry(ctx, c.fallback, request)
+		return c.retry(ctx, c.fallback, request, true)
 	}
 	return response, err
 }
 
-const attempts = 3
+// An overload is waited out for about seven seconds if there is no other model to turn to. Other passing faults get about one.
+const attempts, patientAttempts = 3, 5
 
-func (c *Client) retry(ctx context.Context, to *endpoint, request Request) (Response, error) {
+// A person is waiting, and is better served by a quick answer without the model.
+const longestRetryAfter = 30 * time.Second
+
+func newPauses() backoff.BackOff {
+	return &backoff.ExponentialBackOff{InitialInterval: 400 * time.Millisecond, Multiplier: 2.1, RandomizationFactor: 0.2, MaxInterval: longestRetryAfter}
+}
+
+func (c *Client) retry(ctx context.Context, to *endpoint, request Request, lastResort bool) (Response, error) {
 	if to.NoImages && request.hasImages() {
 		return Response{}, Failure{Cause: Blind}
 	}
 	var last error
-	pauses := backoff.NewExponentialBackOff()
-	pauses.InitialInterval = 300 * time.Millisecond
+	made, pauses := 0, newPauses()
 	response, err := backoff.Retry(ctx, func() (Response, error) {
-		response, wait, err := to.attempt(ctx, request, c.config.Patience)
-		if response.In+response.Out > 0 && c.config.Record != nil {
-			c.config.Record(Spending{Account: request.Account, Model: to.Model, Usage: response.Usage})
-		}
-		last = err
-		switch failure, _ := errors.AsType[Failure](err); {
+		response, err := to.attempt(ctx, request)
+		c.record(request.Account, to, response.Usage)
+		last, made = err, made+1
+		cause, wait := CauseOf(err), refusalOf(err).wait
+		worthWaiting := cause == Overloaded && lastResort
+		hadEnough := made >= attempts && !worthWaiting
+		switch {
 		case err == nil:
 			return response, nil
-		case !failure.Cause.passing() || wait > longestRetryAfter:
+		case !cause.passing() || hadEnough || wait > longestRetryAfter:
 			return response, backoff.Permanent(err)
 		case wait > 0:
 			return response, &backoff.RetryAfterError{Duration: wait}
 		}
 		return response, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(attempts), backoff.WithMaxElapsedTime(0))
+	}, backoff.WithBackOff(pauses), backoff.WithMaxTries(patientAttempts), backoff.WithMaxElapsedTime(0))
 	if err != nil {
 		return response, cmp.Or(ctx.Err(), last)
 	}
 	return response, nil
+}
+
+func (c *Client) record(account Account, of *endpoint, used Usage) {
+	if used.In+used.Out > 0 && c.config.Record != nil {
+		c.config.Record(Spending{Account: account, Model: of.Model, Usage: used})
+	}
 }

@@ -1,6 +1,7 @@
 package llm
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -33,6 +34,7 @@ func streams(chunks ...string) http.HandlerFunc {
 
 func fails(status int, message string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", cmp.Or(w.Header().Get("Retry-After"), "0.001"))
 		http.Error(w, fmt.Sprintf(`{"error":{"message":%q}}`, message), status)
 	}
 }
@@ -101,7 +103,7 @@ func TestAFailureHasItsCauseAndOnlyAPassingOneIsRetried(t *testing.T) {
 		attempts int
 	}{
 		CutOff:       {streams(text("Half a sen")), attempts},
-		Overloaded:   {fails(http.StatusServiceUnavailable, "busy"), attempts},
+		Overloaded:   {fails(http.StatusServiceUnavailable, "busy"), patientAttempts},
 		Rambled:      {streams(text(strings.Repeat("and ", 50)), `{"choices":[{"finish_reason":"length"}]}`), 1},
 		Malformed:    {streams(finished), 1},
 		Unauthorized: {fails(http.StatusUnauthorized, "bad key"), 1},

@@ -5,10 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
-	"net/http"
-	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -60,9 +56,6 @@ func (c *Client) Embed(ctx context.Context, account Account, texts []string) ([]
 	return vectors, nil
 }
 
-// tooMuch matches how embedding servers refuse a long text or a large batch. llama.cpp does so with status 500.
-var tooMuch = regexp.MustCompile(`(?i)too (large|many tokens)|batch size|less than \d+ tokens`)
-
 func (c *Client) embedOnce(ctx context.Context, account Account, texts []string) ([][]float32, error) {
 	if c.config.Admit != nil {
 		if err := c.config.Admit(account); err != nil {
@@ -72,15 +65,12 @@ func (c *Client) embedOnce(ctx context.Context, account Account, texts []string)
 	ctx, cancel := context.WithTimeoutCause(ctx, c.config.Patience, Failure{Cause: Silent})
 	defer cancel()
 	service := c.embedding
-	response, err := service.api.CreateEmbeddings(context.WithValue(ctx, exchangeKey{}, &exchange{}),
-		openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(service.Model)})
+	response, err := service.api.CreateEmbeddings(ctx, openai.EmbeddingRequestStrings{Input: texts, Model: openai.EmbeddingModel(service.Model)})
 	if err != nil {
-		return nil, cmp.Or(context.Cause(ctx), embeddingFailure(err))
+		return nil, cmp.Or(context.Cause(ctx), error(classify(err, Request{}, Malformed)))
 	}
 	tokens := cmp.Or(response.Usage.PromptTokens, response.Usage.TotalTokens, len(strings.Join(texts, ""))/BytesPerToken+1)
-	if c.config.Record != nil {
-		c.config.Record(Spending{Account: account, Model: service.Model, Usage: Usage{In: tokens, Cost: int64(math.Round(float64(tokens) * service.PriceIn))}})
-	}
+	c.record(account, service, service.priced(Usage{In: tokens}))
 	if len(response.Data) != len(texts) {
 		return nil, Failure{Cause: Malformed, Detail: fmt.Errorf("%d vectors came for %d texts", len(response.Data), len(texts))}
 	}
@@ -90,16 +80,6 @@ func (c *Client) embedOnce(ctx context.Context, account Account, texts []string)
 		vectors = append(vectors, embedded.Embedding)
 	}
 	return vectors, nil
-}
-
-func embeddingFailure(err error) error {
-	if _, network := errors.AsType[*url.Error](err); network {
-		return Failure{Cause: Unreachable, Detail: err}
-	}
-	if status := statusOf(err); status == http.StatusRequestEntityTooLarge || status != http.StatusTooManyRequests && tooMuch.MatchString(err.Error()) {
-		return Failure{Cause: TooLong, Detail: err}
-	}
-	return classify(err, Malformed)
 }
 
 const (

@@ -3,14 +3,10 @@ package llm
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-
-	openai "github.com/sashabaranov/go-openai"
 )
 
 // Cause is why a call failed, in words that are fit to show to anyone.
@@ -23,6 +19,7 @@ const (
 	Overloaded    Cause = "the model's server is overloaded or failing"
 	Silent        Cause = "the model took too long"
 	Unauthorized  Cause = "the model's server refused the key"
+	NoCredit      Cause = "the account at the model's provider has no credit left"
 	Unknown       Cause = "the model's server doesn't know that model or address"
 	Rejected      Cause = "the model's server rejected the request"
 	TooLong       Cause = "this is more text than the model can take"
@@ -56,11 +53,12 @@ func (f Failure) Error() string {
 		return fmt.Sprintf("%s (%v)", f.Cause, network.Err)
 	}
 	var facts []string
-	if status := statusOf(f.Detail); status != 0 {
-		facts = append(facts, fmt.Sprint("status ", status))
+	said := refusalOf(f.Detail)
+	if said.status != 0 {
+		facts = append(facts, fmt.Sprint("status ", said.status))
 	}
-	if api, ok := errors.AsType[*openai.APIError](f.Detail); ok && plainCode.MatchString(fmt.Sprint(api.Code)) {
-		facts = append(facts, fmt.Sprint("code ", api.Code))
+	if plainCode.MatchString(said.code) {
+		facts = append(facts, "code "+said.code)
 	}
 	if len(facts) == 0 {
 		return string(f.Cause)
@@ -78,44 +76,6 @@ func Explain(err error) string {
 	}
 	return err.Error()
 }
-
-// statusOf returns the HTTP status in an error from the library, or else zero.
-func statusOf(err error) int {
-	if request, ok := errors.AsType[*openai.RequestError](err); ok {
-		return request.HTTPStatusCode
-	}
-	if api, ok := errors.AsType[*openai.APIError](err); ok {
-		return api.HTTPStatusCode
-	}
-	return 0
-}
-
-// overflow matches how services say that a prompt is too long. They share no code for it.
-var overflow = regexp.MustCompile(`(?i)context.(length|size|window)|too long`)
-
-// aboutImages matches how services say that a model takes none. llama.cpp does so with status 500.
-var aboutImages = regexp.MustCompile(`(?i)image|vision|multimodal`)
-
-// classify names the cause of an error from the library, or else uses otherwise.
-func classify(err error, otherwise Cause) Failure {
-	status, cause := statusOf(err), otherwise
-	switch {
-	case overflow.MatchString(err.Error()):
-		cause = TooLong
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		cause = Unauthorized
-	case status == http.StatusTooManyRequests || status == http.StatusRequestTimeout || status >= http.StatusInternalServerError:
-		cause = Overloaded
-	case status == http.StatusNotFound:
-		cause = Unknown
-	case status != 0:
-		cause = Rejected
-	}
-	return Failure{Cause: cause, Detail: err}
-}
-
-// A person is waiting, and is better served by a quick answer without the model.
-const longestRetryAfter = 30 * time.Second
 
 // CauseOf returns why a call failed, which is empty for an error that is no [Failure].
 func CauseOf(err error) Cause {

@@ -112,8 +112,8 @@ func TestRetryAfterIsReadAsSecondsAndAsADate(t *testing.T) {
 			w.Header().Set("Retry-After", after)
 			fails(http.StatusTooManyRequests, "slow down")(w, r)
 		})
-		_, wait, _ := s.main.attempt(t.Context(), hello(), time.Minute)
-		require.Equal(t, 2*time.Hour, wait.Round(time.Hour))
+		_, err := s.Chat(t.Context(), hello())
+		require.Equal(t, 2*time.Hour, refusalOf(err).wait.Round(time.Hour))
 	}
 }
 
@@ -133,4 +133,54 @@ func TestTheCheapModelAndTheFallbackGetTheirCalls(t *testing.T) {
 	}
 	_, err := s.Chat(t.Context(), hello())
 	require.Equal(t, TooLong, CauseOf(err), "that is the request's own fault")
+}
+
+func TestReasoningThatIsStreamedInFragmentsGoesBackWhole(t *testing.T) {
+	detail := func(fields string) string {
+		return `{"choices":[{"delta":{"reasoning_details":[{"index":0,` + fields + `}]}}]}`
+	}
+	s := newService(t, Config{}, streams(
+		detail(`"type":"reasoning.text","text":"Let me ","signature":""`), detail(`"type":"reasoning.text","text":"look."`), detail(`"type":"reasoning.text","signature":"s1"`),
+		detail(`"type":"reasoning.text","text":"Again."`), detail(`"type":"reasoning.encrypted","data":"x"`), detail(`"type":"reasoning.encrypted","data":"y"`),
+		callDelta(`{"id":"1","function":{"name":"look"}}`), finished), streams(text("Done."), finished))
+	require.Contains(t, twoSteps(t, s), `"reasoning_details":[{"index":0,"signature":"s1","text":"Let me look.","type":"reasoning.text"},{"index":0,"text":"Again.","type":"reasoning.text"},`+
+		`{"data":"x","index":0,"type":"reasoning.encrypted"},{"data":"y","index":0,"type":"reasoning.encrypted"}]`)
+}
+
+func TestCachedAndReasoningTokensAreCountedAndPricedAsSuch(t *testing.T) {
+	prices := Service{PriceIn: 10, PriceOut: 20}
+	for name, c := range map[string]struct {
+		prices Service
+		usage  string
+		want   Usage
+	}{
+		"OpenAI": {prices, `"total_tokens":110,"prompt_tokens_details":{"cached_tokens":90},"completion_tokens_details":{"reasoning_tokens":4}`, Usage{100, 10, 90, 0, 4, 390}},
+		"own prices": {
+			Service{PriceIn: 10, PriceOut: 20, PriceCached: 5, PriceReasoning: 30},
+			`"prompt_tokens_details":{"cached_tokens":90},"completion_tokens_details":{"reasoning_tokens":4}`, Usage{100, 10, 90, 0, 4, 790},
+		},
+		"OpenRouter": {prices, `"prompt_tokens_details":{"cached_tokens":20,"cache_write_tokens":80}`, Usage{100, 10, 20, 80, 0, 1220}},
+		"DeepSeek":   {prices, `"prompt_cache_hit_tokens":100,"prompt_tokens_details":null`, Usage{100, 10, 100, 0, 0, 300}},
+		"Gemini":     {prices, `"total_tokens":150`, Usage{100, 50, 0, 0, 40, 2000}},
+	} {
+		s := newService(t, Config{Main: c.prices}, streams(text("Hi"), finished, `{"usage":{"prompt_tokens":100,"completion_tokens":10,`+c.usage+`}}`))
+		response, err := s.Chat(t.Context(), hello())
+		require.NoError(t, err)
+		require.Equal(t, c.want, response.Usage, name)
+	}
+}
+
+func TestAnOverloadIsWaitedOutUnlessThereIsAFallback(t *testing.T) {
+	var waited time.Duration
+	for pauses, made := newPauses(), 1; made < patientAttempts; made++ {
+		waited += pauses.NextBackOff()
+	}
+	require.InDelta(t, 7, waited.Seconds(), 2)
+
+	fallback := httptest.NewServer(streams(text("Hi"), finished))
+	t.Cleanup(fallback.Close)
+	s := newService(t, Config{Fallback: Service{BaseURL: fallback.URL}}, fails(http.StatusServiceUnavailable, "busy"))
+	_, err := s.Chat(t.Context(), hello())
+	require.NoError(t, err)
+	require.Len(t, s.bodies, attempts)
 }

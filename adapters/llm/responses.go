@@ -11,12 +11,13 @@ import (
 // reasoningItems is the field of an echo that holds a response's encrypted reasoning.
 const reasoningItems = "reasoning_items"
 
-// openResponse uses the Responses API, and has the service store nothing.
-func (e *endpoint) openResponse(ctx context.Context, request Request, quirks quirk) (chunks, error) {
+// readResponse uses the Responses API, and has the service store nothing.
+func (e *endpoint) readResponse(ctx context.Context, reply *assembly, quirks quirk) error {
+	request := reply.request
 	wire := openai.CreateResponseRequest{Model: e.Model, Store: new(false), Include: []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}}
 	var input []any
-	for _, message := range request.Messages {
-		input = append(input, e.responseItems(message)...)
+	for _, message := range withImagesAfterResults(request.Messages) {
+		input = append(input, responseItems(message, e.echoOf(request, message, quirks))...)
 	}
 	wire.Input = input
 	for _, tool := range request.Tools {
@@ -31,14 +32,18 @@ func (e *endpoint) openResponse(ctx context.Context, request Request, quirks qui
 	if request.format != nil && quirks&refusesSchemas == 0 {
 		wire.ExtraBody = object{"text": object{"format": object{"type": "json_schema", "name": request.Account.Purpose, "schema": request.format, "strict": false}}}
 	}
-	return e.api.CreateResponseStream(ctx, wire)
+	stream, err := e.api.CreateResponseStream(ctx, wire)
+	if err != nil {
+		return err
+	}
+	return reply.readAll(stream, reply.addEvent)
 }
 
-func (e *endpoint) responseItems(message Message) (items []any) {
+func responseItems(message Message, echo Echo) (items []any) {
 	if message.Role == ToolResult {
 		return []any{object{"type": "function_call_output", "call_id": message.CallID, "output": message.Text}}
 	}
-	_ = json.Unmarshal(e.echoOf(message).Fields[reasoningItems], &items) // most messages have none
+	_ = json.Unmarshal(echo.Fields[reasoningItems], &items) // most messages have none
 	if len(message.Images) > 0 {
 		parts := []object{{"type": "input_text", "text": message.Text}}
 		for _, image := range message.Images {
@@ -56,7 +61,10 @@ func (e *endpoint) responseItems(message Message) (items []any) {
 
 func (a *assembly) addEvent(data []byte) error {
 	var event openai.ResponseStreamEvent
-	var raw struct{ Item json.RawMessage }
+	var raw struct {
+		Item     json.RawMessage
+		Response struct{ Usage *openAIUsage }
+	}
 	if err := errors.Join(json.Unmarshal(data, &event), json.Unmarshal(data, &raw)); err != nil {
 		return err
 	}
@@ -66,14 +74,14 @@ func (a *assembly) addEvent(data []byte) error {
 	case event.Type == "response.output_item.done" && item != nil && item.Type == "function_call":
 		a.calls, a.size = append(a.calls, &growingCall{Call: Call{ID: item.CallID, Tool: item.Name, Arguments: item.Arguments}}), a.size+len(item.Arguments)
 	case event.Type == "response.output_item.done" && item != nil && item.Type == "reasoning":
-		a.items = append(a.items, raw.Item)
+		a.items[reasoningItems] = append(a.items[reasoningItems], raw.Item)
 	case event.Type == "error":
-		return errors.New(event.Message)
+		return newRefusal(0, data)
 	case response != nil && response.Error != nil:
-		return errors.New(response.Error.Message)
+		return newRefusal(0, encode(response.Error))
 	case response != nil:
-		if response.Usage != nil {
-			a.usage = &Usage{In: response.Usage.InputTokens, Out: response.Usage.OutputTokens}
+		if raw.Response.Usage != nil {
+			a.usage = raw.Response.Usage.counted()
 		}
 		if response.Status == openai.ResponseStatusCompleted {
 			a.finish = openai.FinishReasonStop

@@ -1,38 +1,46 @@
 package llm
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"io"
 	"math"
-	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/anthropics/anthropic-sdk-go/v2"
 	openai "github.com/sashabaranov/go-openai"
 )
 
 // Service is a model at an address. One without BaseURL and APIKey is never called.
 type Service struct {
-	// BaseURL defaults to OpenAI's.
+	// BaseURL defaults to that of the API's maker.
 	BaseURL string
 	APIKey  string
 	Model   string
+	// API defaults to Anthropic's at Anthropic's own address, and to OpenAI's anywhere else.
+	API API
 	// AzureVersion selects Azure's dated API, in which Model names a deployment.
 	AzureVersion string
 	// NoImages says that the model takes none, for a server that would drop them silently.
 	NoImages bool
-	// PriceIn and PriceOut are for a million tokens.
-	PriceIn, PriceOut float64
+	// The prices are for a million tokens. PriceCached defaults to a tenth of PriceIn,
+	// PriceCacheWrite to five quarters of it, and PriceReasoning to PriceOut.
+	PriceIn, PriceOut, PriceCached, PriceCacheWrite, PriceReasoning float64
 }
+
+// API is the protocol that a service speaks.
+type API string
+
+// The APIs.
+const (
+	OpenAI    API = "openai"
+	Anthropic API = "anthropic"
+)
 
 // A quirk is a way in which a service differs from plain chat completions.
 type quirk uint32
@@ -43,6 +51,9 @@ const (
 	refusesTemperature
 	refusesSchemas
 	refusesStreamOptions
+	// needsGeminiSchemas is about those of tools.
+	needsGeminiSchemas
+	needsSignatures
 )
 
 // symptoms are the words by which a refusal shows each quirk.
@@ -50,32 +61,37 @@ var symptoms = map[quirk][]string{
 	needsResponses:       {"v1/responses", "responses api"},
 	refusesTokenLimit:    {"max_tokens"},
 	refusesTemperature:   {"temperature"},
-	refusesSchemas:       {"response_format", "json_schema", "text.format"},
+	refusesSchemas:       {"response_format", "json_schema", "text.format", "output_config", "output format"},
 	refusesStreamOptions: {"stream_options"},
+	needsGeminiSchemas:   {"function_declarations"},
+	needsSignatures:      {"thought_signature"},
 }
 
-// An endpoint is a service, with the quirks that are known of it so far.
+// An endpoint is a service, with what is known of it so far.
 type endpoint struct {
 	Service
-	api    *openai.Client
-	quirks atomic.Uint32
+	patience time.Duration
+	api      *openai.Client
+	claude   anthropic.MessageService
+	quirks   atomic.Uint32
+	// leftOut has why it can't be offered a tool, by [Tool.key].
+	leftOut   sync.Map
+	onLeftOut func(tool string, why error)
 }
 
 func (c Config) connect(service Service) *endpoint {
 	if service.BaseURL == "" && service.APIKey == "" {
 		return nil
 	}
-	api := openai.DefaultConfig(service.APIKey)
-	if service.AzureVersion != "" {
-		api = openai.DefaultAzureConfig(service.APIKey, service.BaseURL)
-		api.APIVersion, api.AzureModelMapperFunc = service.AzureVersion, nil
+	var host string
+	if address, err := url.Parse(service.BaseURL); err == nil {
+		host = address.Hostname()
 	}
-	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = c.Parallel
-	api.BaseURL, api.HTTPClient = cmp.Or(service.BaseURL, api.BaseURL), exchanger{&http.Client{Transport: transport, CheckRedirect: dropKeyOnRedirect}}
-	// Some services send comments to keep a stream open while the model thinks.
-	api.EmptyMessagesLimit = math.MaxInt32
-	e := &endpoint{Service: service, api: openai.NewClientWithConfig(api)}
+	if host == "api.anthropic.com" {
+		service.API = cmp.Or(service.API, Anthropic)
+	}
+	web := newTransport(c.Parallel)
+	e := &endpoint{Service: service, patience: c.Patience, onLeftOut: c.LeftOut, api: service.openAI(web), claude: service.anthropic(web)}
 	for known, probe := range map[quirk]openai.ChatCompletionRequest{
 		needsResponses: {Tools: []openai.Tool{{}}}, refusesTokenLimit: {MaxTokens: 1}, refusesTemperature: {Temperature: steady},
 	} {
@@ -83,54 +99,63 @@ func (c Config) connect(service Service) *endpoint {
 			e.quirks.Or(uint32(known))
 		}
 	}
+	if strings.HasSuffix(host, ".googleapis.com") || strings.Contains(service.Model, "gemini") {
+		e.quirks.Or(uint32(needsGeminiSchemas))
+	}
 	return e
 }
 
-const mostRedirects = 10
-
-// dropKeyOnRedirect follows a redirect to another address without the key. By itself,
-// Go would pass it on to another port or a subdomain, and Azure's header to anyone.
-func dropKeyOnRedirect(next *http.Request, earlier []*http.Request) error {
-	if len(earlier) >= mostRedirects {
-		return fmt.Errorf("stopped after %d redirects", mostRedirects)
+func (s Service) openAI(web transport) *openai.Client {
+	api := openai.DefaultConfig(s.APIKey)
+	if s.AzureVersion != "" {
+		api = openai.DefaultAzureConfig(s.APIKey, s.BaseURL)
+		api.APIVersion, api.AzureModelMapperFunc = s.AzureVersion, nil
 	}
-	home := earlier[0].URL
-	downgraded := home.Scheme == "https" && next.URL.Scheme != "https"
-	if downgraded || !strings.EqualFold(next.URL.Host, home.Host) {
-		next.Header.Del("Authorization")
-		next.Header.Del(openai.AzureAPIKeyHeader)
-	}
-	return nil
+	api.BaseURL, api.HTTPClient = cmp.Or(s.BaseURL, api.BaseURL), web
+	// Some services send comments to keep a stream open while the model thinks.
+	api.EmptyMessagesLimit = math.MaxInt32
+	return openai.NewClientWithConfig(api)
 }
 
 // steady is the temperature of structured answers. The library would leave out a zero, and Ollama take that for 1.
 const steady = 0.01
 
-// attempt makes one call, and again at once if a refusal shows a new quirk. The
-// response has the cost even when it fails, and wait is what Retry-After asks for.
-func (e *endpoint) attempt(ctx context.Context, request Request, patience time.Duration) (response Response, wait time.Duration, err error) {
-	for {
-		x, known := &exchange{}, quirk(e.quirks.Load())
-		response, err = e.streamPastThinking(context.WithValue(ctx, exchangeKey{}, x), request, known, patience)
-		response.Cost = int64(math.Round(float64(response.In)*e.PriceIn + float64(response.Out)*e.PriceOut))
-		if CauseOf(err) != Rejected && CauseOf(err) != Unknown {
-			return response, x.wait, err
-		}
-		for q, words := range symptoms {
-			if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(Explain(err)), word) }) {
-				e.quirks.Or(uint32(q))
-			}
-		}
-		if quirk(e.quirks.Load()) == known {
-			return response, x.wait, err
+// attempt makes one call, and again at once if a refusal shows what to change. The response has the cost even when it fails.
+func (e *endpoint) attempt(ctx context.Context, request Request) (response Response, err error) {
+	var spent Usage
+	for again := true; again; {
+		known := quirk(e.quirks.Load())
+		response, err = e.streamPastThinking(ctx, request, known)
+		spent = spent.plus(response.Usage)
+		switch cause := CauseOf(err); {
+		case cause != Rejected && cause != Unknown:
+			again = false
+		case e.learnQuirks(err) != known:
+		case refusalOf(err).isAbout(signatures) && !request.unsigned:
+			request.unsigned = true
+		default:
+			again = e.leaveOutRefused(ctx, request.Tools, err, &spent)
 		}
 	}
+	response.Usage = e.priced(spent)
+	return response, err
+}
+
+// learnQuirks returns all that are known after a refusal.
+func (e *endpoint) learnQuirks(refused error) quirk {
+	said := strings.ToLower(Explain(refused))
+	for q, words := range symptoms {
+		if slices.ContainsFunc(words, func(word string) bool { return strings.Contains(said, word) }) {
+			e.quirks.Or(uint32(q))
+		}
+	}
+	return quirk(e.quirks.Load())
 }
 
 // streamPastThinking calls again without the token limit if the model has spent that on thinking.
 // Once that has worked, the service gets no limit any more.
-func (e *endpoint) streamPastThinking(ctx context.Context, request Request, quirks quirk, patience time.Duration) (Response, error) {
-	first, err := e.stream(ctx, request, quirks, patience)
+func (e *endpoint) streamPastThinking(ctx context.Context, request Request, quirks quirk) (Response, error) {
+	first, err := e.stream(ctx, request, quirks)
 	shown := len(first.Message.Text)
 	for _, call := range first.Message.Calls {
 		shown += len(call.Arguments)
@@ -140,103 +165,33 @@ func (e *endpoint) streamPastThinking(ctx context.Context, request Request, quir
 	if CauseOf(err) != Rambled || !limited || !fewerBytesThanTokens {
 		return first, err
 	}
-	second, err := e.stream(ctx, request, quirks|refusesTokenLimit, patience)
+	second, err := e.stream(ctx, request, quirks|refusesTokenLimit)
 	if err == nil {
 		e.quirks.Or(uint32(refusesTokenLimit))
 	}
-	second.In, second.Out = second.In+first.In, second.Out+first.Out
+	second.Usage = second.plus(first.Usage)
 	return second, err
 }
 
-// chunks is a stream of either API.
-type chunks interface {
-	RecvRaw() ([]byte, error)
-	Close() error
-}
-
-func (e *endpoint) stream(ctx context.Context, request Request, quirks quirk, patience time.Duration) (Response, error) {
+func (e *endpoint) stream(ctx context.Context, request Request, quirks quirk) (Response, error) {
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	silence := time.AfterFunc(patience, func() { cancel(Failure{Cause: Silent}) })
+	silence := time.AfterFunc(e.patience, func() { cancel(Failure{Cause: Silent}) })
 	defer silence.Stop()
-	fail := func(err error, otherwise Cause) error {
-		failure := classify(err, otherwise)
-		refusedWithImages := otherwise == Rejected && request.hasImages()
-		imagesMayBeWhy := failure.Cause == Rejected || aboutImages.MatchString(err.Error())
-		if refusedWithImages && imagesMayBeWhy {
-			failure.Cause = Blind
-		}
-		return cmp.Or[error](context.Cause(ctx), failure)
+	request.Tools = e.offer(request.Tools, quirks)
+	reply := &assembly{request: request, alive: func() { silence.Reset(e.patience) }, items: map[string][]json.RawMessage{}, echo: Echo{Model: e.Model}}
+	read := e.readChat
+	if e.API == Anthropic {
+		read = e.readClaude
+	} else if quirks&needsResponses != 0 {
+		read = e.readResponse
 	}
-	reply := assembly{request: request, echo: Echo{Model: e.Model}}
-	open, add := e.openChat, reply.addChunk
-	if quirks&needsResponses != 0 {
-		open, add = e.openResponse, reply.addEvent
+	switch err := read(ctx, reply, quirks); {
+	case err == nil:
+		return reply.response(), reply.fault()
+	case reply.opened:
+		return reply.response(), cmp.Or[error](context.Cause(ctx), classify(err, request, CutOff))
+	default:
+		return Response{}, cmp.Or[error](context.Cause(ctx), classify(err, request, Rejected))
 	}
-	stream, err := open(ctx, request, quirks)
-	if _, network := errors.AsType[*url.Error](err); network {
-		return Response{}, fail(err, Unreachable)
-	} else if err != nil {
-		return Response{}, fail(err, Rejected)
-	}
-	defer func() { _ = stream.Close() }()
-	for reply.size <= longestReply {
-		data, err := stream.RecvRaw()
-		if errors.Is(err, io.EOF) {
-			return reply.response(), reply.fault()
-		}
-		if err == nil {
-			err = add(data)
-		}
-		if err != nil {
-			return reply.response(), fail(err, CutOff)
-		}
-		silence.Reset(patience)
-	}
-	return reply.response(), Failure{Cause: Rambled}
-}
-
-// An exchange carries past the library what it would drop or hide.
-type exchange struct {
-	// messages, if set, take the place of those that the library has encoded.
-	messages []object
-	wait     time.Duration
-}
-
-type (
-	exchangeKey struct{}
-	exchanger   struct{ client *http.Client }
-	object      = map[string]any
-)
-
-func (e exchanger) Do(request *http.Request) (*http.Response, error) {
-	x := request.Context().Value(exchangeKey{}).(*exchange)
-	if x.messages != nil {
-		// The other fields stay raw, since a model writes a schema's properties in their order.
-		var body map[string]json.RawMessage
-		if err := json.NewDecoder(request.Body).Decode(&body); err != nil {
-			return nil, err
-		}
-		delete(body, "messages") // as a raw field, they would be parsed once more
-		encoded := slices.Concat([]byte(`{"messages":`), encode(x.messages), []byte(","), encode(body)[1:])
-		request.ContentLength = int64(len(encoded))
-		request.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(encoded)), nil }
-		request.Body, _ = request.GetBody()
-	}
-	response, err := e.client.Do(request)
-	if err == nil {
-		after := response.Header.Get("Retry-After")
-		if seconds, err := strconv.ParseFloat(after, 64); err == nil {
-			x.wait = time.Duration(seconds * float64(time.Second))
-		} else if at, err := http.ParseTime(after); err == nil {
-			x.wait = time.Until(at)
-		}
-	}
-	return response, err
-}
-
-// encode is for values that always can be.
-func encode(value any) json.RawMessage {
-	data, _ := json.Marshal(value)
-	return data
 }
