@@ -73,6 +73,12 @@ type Downloader interface {
 	Download(ctx context.Context, ref string) (io.ReadCloser, error)
 }
 
+// Uploader is an adapter on which a file is a message of its own.
+type Uploader interface {
+	// Upload is [Adapter.Send] for a reply that has one file and no text. The message's id is empty if the platform tells none.
+	Upload(ctx context.Context, reply Reply) (message string, err error)
+}
+
 // Directory is an adapter that can reach people and channels without an event from them.
 type Directory interface {
 	// DirectChannel returns the id of the bot's direct chat with a person, which it opens if need be.
@@ -96,4 +102,6 @@ type Finding struct {
 	What string
 	// Fault is nil if all is well, and otherwise says how to mend it.
 	Fault error
+	// Minor says that the fault costs a feature, and the rest works.
+	Minor bool
 }

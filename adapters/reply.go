@@ -36,6 +36,8 @@ type Reply struct {
 	Sources []string `json:"sources,omitempty"`
 	// Broken has the ids of the rules that an answer couldn't keep. Its text names them.
 	Broken []string `json:"broken,omitempty"`
+	// Files go with an answer, and have their Data. An [Uploader] gets them apart from it.
+	Files []File `json:"files,omitempty"`
 	// Remark is plain text about how an answer came about.
 	Remark string `json:"remark,omitempty"`
 	// Yes and No label the buttons of a question or card.

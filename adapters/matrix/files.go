@@ -6,6 +6,10 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
 
 	"maunium.net/go/mautrix/crypto/attachment"
 	"maunium.net/go/mautrix/event"
@@ -53,12 +57,22 @@ func (a *Adapter) Download(ctx context.Context, encoded string) (io.ReadCloser, 
 	return response.Body, nil
 }
 
-// upload returns a message with the text as its file.
-func (s *session) upload(ctx context.Context, to *room, reply adapters.Reply) (*event.MessageEventContent, error) {
-	const name, markdown = "reply.md", "text/markdown"
-	content := &event.MessageEventContent{MsgType: event.MsgFile, Body: cmp.Or(reply.Footer(), name), FileName: name, Info: &event.FileInfo{MimeType: markdown}}
-	data, mime := []byte(reply.Text), markdown
-	content.Info.Size = len(data)
+// Upload implements [adapters.Uploader].
+func (a *Adapter) Upload(ctx context.Context, reply adapters.Reply) (string, error) {
+	return a.Send(ctx, reply)
+}
+
+// textTypes are those that content doesn't tell apart.
+var textTypes = map[string]string{".md": "text/markdown", ".csv": "text/csv"}
+
+// upload returns a message with a file, which is encrypted if the room is. The caption may be empty.
+func (s *session) upload(ctx context.Context, to *room, file adapters.File, caption string) (*event.MessageEventContent, error) {
+	detected, _, _ := strings.Cut(http.DetectContentType(file.Data), ";")
+	data, mime := slices.Clone(file.Data), cmp.Or(textTypes[path.Ext(file.Name)], detected)
+	content := &event.MessageEventContent{MsgType: event.MsgFile, Body: cmp.Or(caption, file.Name), FileName: file.Name, Info: &event.FileInfo{MimeType: mime, Size: len(data)}}
+	if strings.HasPrefix(mime, "image/") {
+		content.MsgType = event.MsgImage
+	}
 	if to.encryption != nil {
 		content.File, mime = &event.EncryptedFileInfo{EncryptedFile: *attachment.NewEncryptedFile()}, "application/octet-stream"
 		content.File.EncryptInPlace(data)

@@ -46,13 +46,19 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 	}
 
 	content := render(reply)
-	if encoded, _ := json.Marshal(content); len(encoded) > largestContent {
-		if dispensable {
-			return "", errPaced
-		}
-		if content, err = s.upload(ctx, to, reply); err != nil {
-			return "", err
-		}
+	switch encoded, _ := json.Marshal(content); {
+	case len(reply.Files) > 0:
+		content, err = s.upload(ctx, to, reply.Files[0], "")
+	case len(encoded) <= largestContent:
+	case dispensable:
+		return "", errPaced
+	default:
+		content, err = s.upload(ctx, to, adapters.File{Name: "reply.md", Data: []byte(reply.Text)}, reply.Footer())
+	}
+	if refused(err) {
+		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	} else if err != nil {
+		return "", err
 	}
 	sent, err := s.post(ctx, to, event.EventMessage, placed(*content, reply), reply.ID, !dispensable)
 	if refused(err) && reply.Thread != "" && reply.Replaces == "" {

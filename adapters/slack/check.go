@@ -30,23 +30,25 @@ func (a *Adapter) Check(ctx context.Context, reviewChannel string) []adapters.Fi
 		return findings
 	}
 	a.self = *self
-	findings = append(findings, adapters.Finding{What: "scopes", Fault: missingScopes(self.Header.Get("X-OAuth-Scopes"))})
+	findings = append(findings, checkScopes(self.Header.Get("X-OAuth-Scopes")))
 	if reviewChannel != "" {
 		findings = append(findings, adapters.Finding{What: "review channel", Fault: a.checkReviewChannel(ctx, reviewChannel)})
 	}
 	return findings
 }
 
-func missingScopes(granted string) error {
+func checkScopes(granted string) adapters.Finding {
+	const mend = "give it the manifest that `azubi init` prints, and install it again"
 	var app slack.Manifest
-	if err := json.Unmarshal([]byte(manifest), &app); err != nil {
-		return err
-	}
+	finding := adapters.Finding{What: "scopes", Fault: json.Unmarshal([]byte(manifest), &app)}
 	have := strings.FieldsFunc(granted, func(r rune) bool { return r == ',' || r == ' ' })
-	if missing := slices.DeleteFunc(app.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) }); len(missing) > 0 {
-		return fmt.Errorf("the app lacks %s; give it the manifest that `azubi init` prints, and install it again", strings.Join(missing, ", "))
+	missing := slices.DeleteFunc(app.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
+	if finding.Minor = slices.Equal(missing, []string{uploadScope}); finding.Minor {
+		finding.Fault = fmt.Errorf("the app lacks %s, so it can't send files; %s", uploadScope, mend)
+	} else if len(missing) > 0 {
+		finding.Fault = fmt.Errorf("the app lacks %s; %s", strings.Join(missing, ", "), mend)
 	}
-	return nil
+	return finding
 }
 
 func (a *Adapter) checkReviewChannel(ctx context.Context, id string) error {

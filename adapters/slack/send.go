@@ -85,21 +85,24 @@ func (a *Adapter) write(ctx context.Context, reply adapters.Reply, body []slack.
 
 // find returns the timestamp of the message that a reply has become, if there is one.
 func (a *Adapter) find(ctx context.Context, reply adapters.Reply) (string, error) {
-	var messages []slack.Message
-	var err error
-	since := stamp(reply.Stored.Add(-clockSkew))
-	if reply.Thread != "" {
-		messages, err = a.replies(ctx, reply.Channel, timestampOf(reply.Thread), since)
-	}
-	if len(messages) == 0 && err == nil { // a reply to a deleted message lands in the channel
-		messages, err = a.history(ctx, reply.Channel, since, since)
-	}
+	messages, err := a.near(ctx, reply, stamp(reply.Stored.Add(-clockSkew)))
 	for _, message := range messages {
 		if message.User == a.self.UserID && message.Metadata.EventType == metadataType && message.Metadata.EventPayload["id"] == reply.ID {
 			return message.Timestamp, nil
 		}
 	}
 	return "", err
+}
+
+// near returns the messages since a timestamp where a reply would have landed.
+func (a *Adapter) near(ctx context.Context, reply adapters.Reply, since string) (messages []slack.Message, err error) {
+	if reply.Thread != "" {
+		messages, err = a.replies(ctx, reply.Channel, timestampOf(reply.Thread), since)
+	}
+	if len(messages) == 0 && err == nil { // a reply to a deleted message lands in the channel
+		messages, err = a.history(ctx, reply.Channel, since, since)
+	}
+	return messages, err
 }
 
 // Working implements [adapters.Streamer] with 👀 on the message, since an app can't show as typing.

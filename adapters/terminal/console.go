@@ -231,6 +231,22 @@ func (c *console) showReply(reply output) {
 	case adapters.Notice:
 	}
 	c.screen.show(reply.Text, footer)
+	for _, sent := range reply.Files {
+		c.screen.show("", save(sent))
+	}
+}
+
+// save puts a file into a new folder, so that it overwrites none, and returns what to say.
+func save(sent file) string {
+	folder, err := os.MkdirTemp("", "azubi-")
+	path := filepath.Join(folder, filepath.Base(sent.Name))
+	if err == nil {
+		err = os.WriteFile(path, sent.Data, 0o600)
+	}
+	if err != nil {
+		return fmt.Sprintf("%s couldn't be saved: %v", sent.Name, err)
+	}
+	return "Saved as " + path
 }
 
 func (c *console) finish(event string) {

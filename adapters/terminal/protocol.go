@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 	"unicode"
 
 	"azubi/adapters"
@@ -23,6 +24,7 @@ type input struct {
 	Type    adapters.EventType   `json:"type"`
 	ID      string               `json:"id"`
 	User    string               `json:"user"`
+	Zone    string               `json:"zone,omitempty"`
 	Channel string               `json:"channel,omitempty"`
 	Kind    adapters.ChannelKind `json:"kind,omitempty"`
 	Thread  string               `json:"thread,omitempty"`
@@ -62,6 +64,7 @@ type output struct {
 	Skills   []string           `json:"skills,omitzero"`
 	Sources  []string           `json:"sources,omitempty"`
 	Broken   []string           `json:"broken,omitempty"`
+	Files    []file             `json:"files,omitempty"`
 	Remark   string             `json:"remark,omitempty"`
 	Proposal string             `json:"proposal,omitempty"`
 }
@@ -70,8 +73,12 @@ func outputOf(reply adapters.Reply) output {
 	if reply.Replaces != "" {
 		return output{Type: typeEdit, ID: reply.Replaces, Text: reply.Text}
 	}
+	var files []file
+	for _, sent := range reply.Files {
+		files = append(files, file{Name: sent.Name, Data: sent.Data})
+	}
 	return output{
-		Type: typeReply, ID: reply.ID, Event: &reply.Event, Kind: reply.Kind, Channel: reply.Channel, Thread: &reply.Thread,
+		Files: files, Type: typeReply, ID: reply.ID, Event: &reply.Event, Kind: reply.Kind, Channel: reply.Channel, Thread: &reply.Thread,
 		Text: reply.Text, Skills: append([]string{}, reply.Skills...), Sources: reply.Sources, Broken: reply.Broken, Remark: reply.Remark, Proposal: reply.Proposal,
 	}
 }
@@ -90,7 +97,7 @@ func parseEvent(line []byte) (adapters.Event, error) {
 	if err := in.check(); err != nil {
 		return adapters.Event{}, err
 	}
-	event := adapters.Event{Type: in.Type, ID: in.ID, Sender: adapters.Person{ID: in.User, Member: true}}
+	event := adapters.Event{Type: in.Type, ID: in.ID, Sender: adapters.Person{ID: in.User, Member: true, Zone: in.Zone}}
 	if in.Type != adapters.Message {
 		event.Target, event.Emoji, event.Removed = in.Target, in.Emoji, in.Removed
 		return event, nil
@@ -108,6 +115,9 @@ func (in input) check() error {
 		if len(id) > longestID || strings.ContainsFunc(id, unicode.IsControl) {
 			return fmt.Errorf("an id, user or channel can have at most %d bytes, and no control characters", longestID)
 		}
+	}
+	if _, err := time.LoadLocation(in.Zone); err != nil {
+		return errors.New(`"zone" has to be one like "Europe/Berlin"`)
 	}
 	hasTargetAndEmoji := in.Target != "" && in.Emoji != ""
 	switch {

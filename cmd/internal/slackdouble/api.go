@@ -47,6 +47,9 @@ func methods() map[string]method {
 		"chat.update":           {"chat:write", 50, (*Server).update},
 		"reactions.add":         {"reactions:write", 50, reactionMethod(true, "already_reacted")},
 		"reactions.remove":      {"reactions:write", 20, reactionMethod(false, "no_reaction")},
+
+		"files.getUploadURLExternal":   {"files:write", 100, (*Server).beginUpload},
+		"files.completeUploadExternal": {"files:write", 100, (*Server).completeUpload},
 	}
 }
 

@@ -37,7 +37,8 @@ type Server struct {
 	users    map[string]User
 	channels map[string]*channel
 	files    map[string][]byte
-	clock    int64 // the last timestamp, in microseconds
+	uploads  map[string]File // those that aren't shared yet
+	clock    int64           // the last timestamp, in microseconds
 	limiters map[string]*rate.Limiter
 	trouble  Trouble
 	report   Report
@@ -94,13 +95,14 @@ func Start(manifest string) (*Server, error) {
 	s := &Server{
 		scopes: app.OAuth.Scopes.Bot, events: app.Settings.Subscriptions.Events, changed: make(chan struct{}),
 		users: map[string]User{Bot: {Name: "Azubi", Bot: true}}, channels: map[string]*channel{}, files: map[string][]byte{},
-		limiters: map[string]*rate.Limiter{}, unacked: map[string]*envelope{},
+		uploads: map[string]File{}, limiters: map[string]*rate.Limiter{}, unacked: map[string]*envelope{},
 		report: Report{Calls: map[string]int{}, Limited: map[string]int{}},
 	}
 	routes := http.NewServeMux()
 	routes.HandleFunc("/api/{method}", s.serveAPI)
 	routes.HandleFunc("/socket", s.serveSocket)
 	routes.HandleFunc("/files/{id}", s.serveFile)
+	routes.HandleFunc("POST /upload/{id}", s.serveUpload)
 	s.http = httptest.NewServer(routes)
 	s.APIURL = s.http.URL + "/api/"
 	return s, nil
