@@ -15,6 +15,7 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/reviewing"
+	"azubi/bot/internal/schedules"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -87,7 +88,7 @@ func New(config Config) *Bot {
 			OfferCommand: b.commands.Offer, CommandOnlyReads: commands.OnlyReads,
 		},
 		Steps: cmp.Or(config.Steps, 12), Time: cmp.Or(config.TurnTime, 10*time.Minute), Review: reviewChannels, Language: b.language, Resume: b.resume,
-		NoBuiltInTools: config.NoBuiltInTools, OnlyByCommand: config.OnlyByCommand, Careful: config.Careful, Checker: checker, Judging: config.judging(),
+		Hints: !config.NoHints && !config.OnlyByCommand, NoBuiltInTools: config.NoBuiltInTools, OnlyByCommand: config.OnlyByCommand, Careful: config.Careful, Checker: checker, Judging: config.judging(),
 	}
 
 	b.commands.MeaningOf = b.agent.MeaningOf
@@ -102,7 +103,7 @@ func New(config Config) *Bot {
 	}
 	config.Jobs.Handle(chat.ExpiryJob, b.questions.Expire)
 	config.Jobs.Handle(review.TrialJob, proposalTrials.TryProposal)
-	config.Jobs.Handle(commands.ScheduleJob, b.scheduleDue)
+	config.Jobs.Handle(schedules.Job, b.scheduleDue)
 	config.Jobs.Handle(forget.QuotesJob, b.forgetter.Quotes)
 	config.Jobs.Handle(sources.ChangedJob, b.editor.PassageChanged(db, b.language))
 	config.Jobs.Handle(ReviewJob, b.cards.ReviewHour)

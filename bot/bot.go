@@ -23,6 +23,7 @@ import (
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
+	"azubi/bot/internal/schedules"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/review"
@@ -108,7 +109,7 @@ func (b *Bot) carryOn(ctx context.Context) error {
 	for _, queue := range unfinished {
 		b.queues.Wake(queue)
 	}
-	if err := b.db.Update(commands.CorrectSchedules); err != nil {
+	if err := b.db.Update(schedules.Correct); err != nil {
 		b.log.Error("the schedules couldn't be checked against the clock", "error", err)
 	}
 	for {

@@ -59,6 +59,8 @@ type Config struct {
 	OnlyByCommand bool
 	// Careful asks before it keeps a lesson, for a model that often misjudges.
 	Careful bool
+	// NoHints keeps the bot from learning how a tool wants its arguments, and from using what it has learned of that.
+	NoHints bool
 	// JudgedChecks says whether the model judges each answer by the rules that code can't check. If it is nil, it does unless Careful is set.
 	JudgedChecks *bool
 	// OnRun, unless it is nil, hears of each run that has ended. It must not block.

@@ -2,7 +2,6 @@ package bot
 
 import (
 	"context"
-	"strings"
 
 	"azubi/adapters"
 	"azubi/adapters/llm"
@@ -12,7 +11,6 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
-	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
@@ -76,12 +74,11 @@ func (b *Bot) keepsPace(from origin.Origin) bool {
 func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) (turn agent.Turn, notice string) {
 	switch {
 	case e.Scheduled:
-		id, _, _ := strings.Cut(e.Event.ID, " ")
-		remark := from.Say(wording.ScheduledFor, access.Name(tx, from.Actor.ID), id)
+		remark, watch := describeSchedule(tx, from, e)
 		if !p.granted {
 			return turn, wording.Paragraphs(wording.Text(remark), p.refusal)
 		}
-		turn = b.agent.BeginScheduled(tx, from, e.Event.Text, p.found)
+		turn = b.agent.BeginScheduled(tx, from, e.Event.Text, watch, p.found)
 		turn.Remarks = []string{remark}
 	case !p.granted:
 		notice = p.refusal

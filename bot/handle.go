@@ -31,7 +31,11 @@ func (b *Bot) handle(ctx context.Context, key string, e entry) (err error) {
 	from := b.originOf(e)
 	done := func() {}
 	defer func() { done() }()
-	busy := sync.OnceFunc(func() { done = sync.OnceFunc(b.outbox.Working(ctx, from)) })
+	busy := sync.OnceFunc(func() {
+		if !e.Scheduled { // nobody waits for that, and it may stay silent
+			done = sync.OnceFunc(b.outbox.Working(ctx, from))
+		}
+	})
 	if b.meaningOf(e) == request && !e.Aside {
 		busy()
 	}
@@ -92,10 +96,11 @@ func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.
 	if b.config.OnRun != nil {
 		tx.OnCommit(func() { b.config.OnRun(run) })
 	}
-	if !b.config.OnlyByCommand {
+	if !b.config.OnlyByCommand && !run.Silent {
 		b.observer.Observe(tx, from, run)
 	}
 	e, _ := inbox.Get(tx, key)
+	b.scheduleRan(tx, e, run)
 	if e.Answered = !e.Stopped && !lessons.none.Load(); e.Answered {
 		inbox.Put(tx, key, e)
 		b.questions.Release(tx, from) // the turn's own needn't wait for that

@@ -1,7 +1,7 @@
 package bot
 
 import (
-	"azubi/bot/internal/commands"
+	"azubi/bot/internal/schedules"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/review"
@@ -36,7 +36,7 @@ func (b *Bot) HandOver(actor access.Actor, user, heir access.UserID) (done Hando
 			}
 			done.Skills++
 		}
-		done.Tickets, done.Schedules = review.HandOver(tx, user, heir), commands.StopSchedules(tx, actor, user)
+		done.Tickets, done.Schedules = review.HandOver(tx, user, heir), schedules.CancelAll(tx, actor, user)
 		done.Sources = sources.HandOver(tx, user, heir)
 		return nil
 	})

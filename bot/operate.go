@@ -94,7 +94,7 @@ func (b *Bot) postReport(context.Context, string) error {
 	})
 }
 
-// warned has the last day on which each kind of warning was given.
+// warned has, for each kind of warning, the day or the login that it was last given for.
 const warned storage.Table[string] = "warnings"
 
 func (b *Bot) warn(kind, format string, args ...any) error {

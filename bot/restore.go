@@ -7,8 +7,8 @@ import (
 	"azubi/adapters"
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/chat"
-	"azubi/bot/internal/commands"
 	"azubi/bot/internal/forget"
+	"azubi/bot/internal/schedules"
 	"azubi/skills"
 	"azubi/skills/review"
 	"azubi/storage"
@@ -32,8 +32,10 @@ func AfterRestore(tx *storage.Tx) {
 		}
 	}
 	jobs.SkipMissed(tx)
-	for _, s := range commands.Schedules(tx) {
-		s.Advance(tx)
+	for _, s := range schedules.All(tx) {
+		if s = s.Advance(tx); s.Kind == schedules.Request && s.Next.Before(tx.Now()) { // its one time may have had its effect
+			s.Failed(tx)
+		}
 	}
 }
 

@@ -87,6 +87,7 @@ func passes() []pass {
 		{kind: review.Improve, find: reading(improvements)},
 		{kind: review.Rehome, find: reading(rehomings)},
 		{kind: review.Gap, find: reading(gaps)},
+		{kind: review.ToolUse, find: reading(toolUses)},
 		{kind: review.Notes, find: reading(noteChanges)},
 	}
 }

@@ -2,6 +2,7 @@ package skills
 
 import (
 	"regexp"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -18,6 +19,9 @@ const (
 	toolIndex bm25.Partition             = "tools"
 	tools     storage.Table[indexedTool] = "index.tools" // by the hash of the name
 )
+
+// ServerSkill is the name of the skill that says how to use a tool server. It comes with that server's tools.
+func ServerSkill(server string) string { return "tools/" + strings.ToLower(server) }
 
 // IndexTools lets recall find exactly these tools, which are descriptions by name.
 func (*Library) IndexTools(tx *storage.Tx, described map[string]string) {

@@ -32,7 +32,7 @@ func run() int {
 
 	c := &cli{}
 	root := group("azubi", "A team chat bot that learns from emoji and corrections",
-		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.sourcesCommand(), c.rulesCommand(), c.feedbackCommand(), c.notesCommand(), c.runsCommand(),
+		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.sourcesCommand(), c.rulesCommand(), c.toolsCommand(), c.feedbackCommand(), c.notesCommand(), c.runsCommand(),
 		c.ticketsCommand(), c.reviewCommand(), c.dreamCommand(), c.reportCommand(), c.spendingCommand(), c.auditCommand(), c.peopleCommand(),
 		c.doctorCommand(), c.backupCommand(), c.restoreCommand(), c.compactCommand(), c.exportAllCommand(), c.parkedCommand(), versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true

@@ -22,8 +22,8 @@ func (c *cli) spendingCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return printRows(rows, asJSON, strings.ToUpper(query.By)+"\tCALLS\tTOKENS IN\tTOKENS OUT\tCOST", func(row app.SpendingRow) []any {
-			return []any{row.Name, row.Calls, row.Tokens.In, row.Tokens.Out, fmt.Sprintf("%.2f", row.Cost)}
+		return printRows(rows, asJSON, strings.ToUpper(query.By)+"\tCALLS\tTOKENS IN\tCACHED\tTOKENS OUT\tREASONING\tCOST", func(row app.SpendingRow) []any {
+			return []any{row.Name, row.Calls, row.Tokens.In, row.Tokens.Cached, row.Tokens.Out, row.Tokens.Reasoning, fmt.Sprintf("%.2f", row.Cost)}
 		})
 	})
 	command.Flags().StringVar(&query.By, "by", "day", "day, person, channel, job or model")

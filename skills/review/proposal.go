@@ -44,6 +44,8 @@ const (
 	Rehome Kind = "rehome"
 	Gap    Kind = "gap"
 	Notes  Kind = "notes"
+	// ToolUse adds what failed calls show to the skill of their tool server.
+	ToolUse Kind = "tool-use"
 )
 
 // TrialJob is queued, with a proposal's id as its key, when the proposal has

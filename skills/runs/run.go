@@ -36,6 +36,8 @@ type Run struct {
 	Continues ID `json:"continues,omitempty"`
 	// Scheduled says that nobody has just typed the request.
 	Scheduled bool `json:"scheduled,omitempty"`
+	// Silent says that it was to report only news, and so nothing was posted.
+	Silent bool `json:"silent,omitempty"`
 
 	// Skills are the revisions that the model had before it, the best match first.
 	Skills []Use `json:"skills,omitempty"`
@@ -45,6 +47,8 @@ type Run struct {
 	Passages []Passage `json:"passages,omitempty"`
 	// Quoted are the earlier runs that a search has shown it.
 	Quoted []ID `json:"quoted,omitempty"`
+	// Hints has the ids of those about tools that it was given, or has led to.
+	Hints []string `json:"hints,omitempty"`
 	// Gap says that the request was a question about the team which nothing answers.
 	Gap   bool       `json:"gap,omitempty"`
 	Calls []ToolCall `json:"calls,omitempty"`
@@ -94,6 +98,8 @@ type ToolCall struct {
 	Failure string  `json:"failure,omitempty"`
 	// Outage says that the failure lay with the tool's server, and not with the call.
 	Outage bool `json:"outage,omitempty"`
+	// Rejected says that the tool or its schema turned the call down as it was.
+	Rejected bool `json:"rejected,omitempty"`
 	// External tools are a tool server's. Effects says that one may have changed something.
 	External bool `json:"external,omitempty"`
 	Effects  bool `json:"effects,omitempty"`

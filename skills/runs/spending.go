@@ -11,10 +11,15 @@ import (
 type Tokens struct {
 	In  int `json:"in"`
 	Out int `json:"out"`
+	// Cached is the part of In that the provider had cached, and Reasoning the part of Out that was thinking.
+	Cached    int `json:"cached,omitempty"`
+	Reasoning int `json:"reasoning,omitempty"`
 }
 
 // Plus adds two counts.
-func (t Tokens) Plus(other Tokens) Tokens { return Tokens{In: t.In + other.In, Out: t.Out + other.Out} }
+func (t Tokens) Plus(other Tokens) Tokens {
+	return Tokens{In: t.In + other.In, Out: t.Out + other.Out, Cached: t.Cached + other.Cached, Reasoning: t.Reasoning + other.Reasoning}
+}
 
 // Money is in millionths of the currency that the prices are in.
 type Money int64

@@ -22,10 +22,11 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 		return errToolDenied
 	}
 	if err := call.tool.Arguments.Decode(call.Arguments, new(any)); err != nil {
-		return fmt.Errorf("the arguments don't fit: %w", err)
+		return fmt.Errorf("%w: %w", errUnfit, err)
 	}
 	for _, earlier := range slices.Backward(p.run.Calls) {
-		mayComeAgain := earlier.Ended() == runs.Unavailable || earlier.Ended() == runs.SentBack
+		mayPass := earlier.Ended() == runs.Failed && earlier.Outage && !earlier.Effects
+		mayComeAgain := earlier.Ended() == runs.Unavailable || earlier.Ended() == runs.SentBack || mayPass
 		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && !mayComeAgain {
 			return errRepeated
 		}

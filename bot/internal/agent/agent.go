@@ -17,6 +17,7 @@ import (
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/schedules"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -48,6 +49,8 @@ type Agent struct {
 	NoBuiltInTools bool
 	// Careful is for a small model. It gets fewer passages, and code makes sure that its answers about the team rest on something.
 	Careful bool
+	// Hints has it learn from failed calls how a tool wants its arguments.
+	Hints bool
 	// OnlyByCommand says that nobody listens for what a message teaches.
 	OnlyByCommand bool
 	// Review has the channels in which a red call is put to the reviewers, in the team's Language.
@@ -68,6 +71,8 @@ type Turn struct {
 	Run          runs.ID `json:"run"`
 	// Remarks go into the answer's footer.
 	Remarks []string `json:"remarks,omitempty"`
+	// Watch is set for a scheduled turn that reports only news.
+	Watch *schedules.Watch `json:"watch,omitempty"`
 	// Stored waits until the turn's start is on disk. It is nil for one that was read from there.
 	Stored func() error `json:"-"`
 
@@ -80,8 +85,11 @@ type progress struct {
 	conversation *conversation.Conversation
 	run          runs.Run
 	remarks      []string
-	found        Found
-	stream       *chat.Stream
+	watch        *schedules.Watch
+	// cut says that the answer has run into the length limit.
+	cut    bool
+	found  Found
+	stream *chat.Stream
 	// read has the skills that the turn has read, and applied the rules that it has been checked against, by learning.
 	read    []skills.Document
 	applied map[string]skills.Rule
@@ -97,7 +105,9 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 	if err != nil {
 		return err
 	}
-	p.stream = a.Outbox.Stream(p.post(), from.Event)
+	if p.watch, p.stream = turn.Watch, a.Outbox.HiddenStream(); p.watch == nil {
+		p.stream = a.Outbox.Stream(p.post(), from.Event)
+	}
 	defer p.stream.End()
 	for err == nil {
 		if calls := p.unansweredCalls(); len(calls) > 0 {
@@ -188,6 +198,10 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 	}
 	p.stream.Show(ctx, "")
 	response, err := a.chat(ctx, p, request)
+	if llm.CauseOf(err) == llm.Rejected {
+		response, err = a.tryWithoutImages(ctx, p, request, err)
+	}
+	response.Message, err = a.keepCut(p, response.Message, err)
 	if err == nil && request.NoCalls && len(response.Message.Calls) > 0 {
 		err = llm.Failure{Cause: wording.GoingInCircles}
 	}
@@ -208,7 +222,7 @@ func (a *Agent) request(ctx context.Context, p *progress) (llm.Request, error) {
 		return llm.Request{}, err
 	}
 	offered, all := a.Servers.Offer(p.from, p.conversation.Tools, a.Budget.Tools)
-	if !a.NoBuiltInTools && !p.conversation.Plain {
+	if a.hasBuiltInTools(p) {
 		offered = append(a.Tools.describe(!all, hasSources), offered...)
 	}
 	return llm.Request{
@@ -216,6 +230,7 @@ func (a *Agent) request(ctx context.Context, p *progress) (llm.Request, error) {
 		Messages:  messages,
 		Tools:     offered,
 		NoCalls:   a.mustAnswer(p),
+		Grows:     true,
 		MaxTokens: a.Budget.ReplyTokens,
 		OnText: func(text string) {
 			if p.stored() == nil {
@@ -225,9 +240,12 @@ func (a *Agent) request(ctx context.Context, p *progress) (llm.Request, error) {
 	}, nil
 }
 
+func (a *Agent) hasBuiltInTools(p *progress) bool { return !a.NoBuiltInTools && !p.conversation.Plain }
+
 func (a *Agent) chat(ctx context.Context, p *progress, request llm.Request) (llm.Response, error) {
 	response, err := a.Model.Chat(ctx, request)
-	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(runs.Tokens{In: response.In, Out: response.Out}), p.run.Cost+runs.Money(response.Cost)
+	used := runs.Tokens{In: response.In, Out: response.Out, Cached: response.Cached, Reasoning: response.Reasoning}
+	p.run.Tokens, p.run.Cost = p.run.Tokens.Plus(used), p.run.Cost+runs.Money(response.Cost)
 	return response, err
 }
 

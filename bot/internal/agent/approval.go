@@ -189,9 +189,7 @@ func (a *Agent) Continue(tx *storage.Tx, from origin.Origin, approved Pending) T
 	p := &progress{from: from, conversation: conversation.Load(tx, approved.Conversation), run: runs.Run{Request: earlier.Request, Continues: approved.Run}}
 	p.inherit(tx, a.Library, earlier)
 	call := approved.Call
-	if approved.Echo.Calls[call.ID] == nil { // some services refuse an id twice
-		call.ID = rand.Text()[:9]
-	}
+	call.ID = rand.Text()[:9] // some services refuse an id twice
 	return a.begin(tx, p, userEntry(prompt.Approved(call.Tool, access.Name(tx, approved.Approval.By))),
 		conversation.Entry{Message: llm.Message{Role: llm.Assistant, Calls: []llm.Call{call}, Echo: approved.Echo}, Approval: approved.Approval})
 }

@@ -31,13 +31,6 @@ func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material 
 	return a.begin(tx, p, append(material, p.message(tx))...)
 }
 
-// BeginScheduled is Begin for a request that has come due. It starts a conversation of its own.
-func (a *Agent) BeginScheduled(tx *storage.Tx, from origin.Origin, text string, found Found) Turn {
-	conversation.End(tx, from.Place)
-	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text, Scheduled: true}, found: found}
-	return a.begin(tx, p, userEntry(prompt.Scheduled), p.message(tx))
-}
-
 func (p *progress) message(tx *storage.Tx) conversation.Entry {
 	message := userEntry(prompt.Message(access.Name(tx, p.from.Actor.ID), p.run.Request))
 	message.Author, message.Event = p.from.Actor.ID, p.from.Event
@@ -99,7 +92,7 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		// What another audience saw can't be told from what this one may, so none of it stays.
 		c.Drop(len(c.Entries))
 		c.Audience, c.Outsiders, c.LastRun, c.Files, c.Tools = actor.Audience.Scopes, p.from.WithOutsiders(), 0, nil, nil
-		c.Open(tx, charter, prompt.Opening(a.Library.Local(tx.Now()), a.index(tx, actor.Audience)))
+		c.Open(tx, charter, prompt.Opening(a.index(tx, actor.Audience)))
 	} else if c.Charter != charter {
 		c.Open(tx, charter, c.Opening)
 	}
@@ -109,7 +102,9 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		p.read = append(p.read, shown.doc)
 	}
 	recent := recentText(slices.Concat(c.Entries, added[:len(added)-1]))
-	wanted := append(a.recall(tx, p, recent), a.retire(tx, p)...)
+	tools := a.Servers.Recall(tx, p.from, p.run.Request, recent)
+	a.chooseRecalled(p, tools)
+	wanted := slices.Concat(a.recall(tx, p, recent), a.retire(tx, p), a.serverSkills(tx, p, tools))
 	var rules []skills.Rule
 	if added[len(added)-1].Message.Role == llm.User { // and not an approved call, which has to come last
 		rules = a.rulesAhead(tx, p, wanted)
@@ -122,8 +117,10 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	if room := free - 2*a.Budget.Skills - a.Budget.Notes - sizeOf(p.found.passages); c.Size() > room {
 		wanted = append(wanted, a.shorten(tx, p, room*2/3)...)
 	}
-	p.choose(a.Servers.Recall(tx, p.from, p.run.Request, recent))
 	a.bring(tx, p, wanted, recent)
+	setting := userEntry(prompt.Now(tx.Now().In(p.from.Location(a.Library.Local(tx.Now()).Location()))))
+	setting.Advice = a.advise(tx, p, tools)
+	added, free = slices.Insert(added, 0, setting), free-setting.Size()
 	if a.bringPassages(tx, p, free-c.Size()); len(p.run.Passages) > 0 {
 		added = append(added, a.howToCite())
 	}

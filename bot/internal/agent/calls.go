@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -31,6 +30,7 @@ const (
 var (
 	errRepeated    = errors.New(prompt.Repeated)
 	errNoRoom      = errors.New(prompt.NoRoom)
+	errUnfit       = errors.New("the arguments don't fit")
 	errWrittenCall = errors.New("the model wrote a call as text")
 	errAwaiting    = errors.New(prompt.Awaiting)
 	errHeldBack    = errors.New(prompt.HeldBack)
@@ -90,8 +90,14 @@ func (a *Agent) answerCalls(ctx context.Context, p *progress, calls []llm.Call) 
 func (a *Agent) callBuiltIn(ctx context.Context, p *progress, call llm.Call) error {
 	var result toolResult
 	failure, meaning := errRepeated, a.MeaningOf(ctx, p.from, a.Tools.queryOf(call))
+	var broken error
+	if call.Tool == sendFile {
+		broken = a.checkFile(ctx, p, call)
+	}
 	run := func(tx *storage.Tx) {
-		if !p.hasSucceededWith(call) {
+		if broken != nil {
+			failure = broken
+		} else if !p.hasSucceededWith(call) {
 			result, failure = a.Tools.run(toolContext{Tx: tx, From: p.from, Run: p.run, Conversation: p.conversation, Meaning: meaning, Room: a.room(p)}, call)
 		}
 	}
@@ -131,32 +137,23 @@ func (a *Agent) storeBuiltInResult(tx *storage.Tx, p *progress, call llm.Call, r
 		}
 		use.Fetched = true
 	}
-	p.choose(append(result.Tools, a.Servers.NamedBy(result.Fetched)...))
+	var advice []conversation.Advice
+	if found := append(result.Tools, a.Servers.NamedBy(result.Fetched)...); len(found) > 0 {
+		p.choose(found)
+		advice = a.advise(tx, p, found)
+	}
 	p.run.Calls = append(p.run.Calls, record)
 	for _, passage := range result.Passages {
 		p.consult(passage)
 	}
 	p.run.Quoted = append(p.run.Quoted, result.Runs...)
 	p.append(tx, conversation.Entry{
-		Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event,
+		Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: result.Text}, Skill: result.Loaded, Event: result.Event, Files: result.Files, Advice: advice,
 		Quotes: conversation.Quotes{Passages: p.conversation.Label(result.Passages), Runs: result.Runs},
 	})
 }
 
 func (a *Agent) room(p *progress) int { return max(shortResult, a.Budget.Prompt-p.conversation.Size()) }
-
-// choose adds tools to those that the conversation is offered.
-func (p *progress) choose(names []string) {
-	const most = 100
-	c := p.conversation
-	if !slices.ContainsFunc(names, func(name string) bool { return !slices.Contains(c.Tools[max(0, len(c.Tools)-len(names)-10):], name) }) {
-		return // they are among the newest, and a new order would only spoil the provider's cache
-	}
-	for _, name := range names {
-		c.Tools = append(slices.DeleteFunc(c.Tools, func(other string) bool { return other == name }), name)
-	}
-	c.Tools = c.Tools[max(0, len(c.Tools)-most):]
-}
 
 // A serverCall is a call on its way to a result.
 type serverCall struct {
@@ -165,7 +162,7 @@ type serverCall struct {
 	light   skills.Risk
 	verdict checking.Verdict
 	ran     bool
-	text    string
+	result  mcp.Result
 	err     error
 }
 
@@ -205,7 +202,7 @@ func (a *Agent) callServers(ctx context.Context, p *progress, batch []*serverCal
 						call.err = mcp.ErrUnknownOutcome
 					}
 				}()
-				call.text, call.err = a.Servers.Call(callCtx, call.tool, call.Arguments)
+				call.result, call.err = a.Servers.Call(callCtx, call.tool, call.Arguments)
 			})
 		}
 	}
@@ -241,34 +238,4 @@ func lenient(ctx context.Context, effects bool) (_ context.Context, release func
 func (p *progress) record(call *serverCall) runs.ToolCall {
 	caller, _ := p.caller()
 	return runs.ToolCall{Tool: call.Tool, Arguments: call.Arguments, External: true, ApprovedBy: caller.Approval.By}
-}
-
-func (a *Agent) storeResult(tx *storage.Tx, p *progress, call *serverCall) {
-	record := p.record(call)
-	record.Outcome = outcomeOf(call.err)
-	record.Effects = call.ran && call.tool.Effects && record.Outcome != runs.Unavailable
-	record.Outage = record.Outcome == runs.Unavailable || record.Outcome == runs.Unknown
-	if call.err != nil {
-		record.Failure, call.text = wording.Clip(call.err.Error(), 500), "Error: "+call.err.Error()
-	}
-	if record.Outcome == runs.Unknown && record.Effects {
-		call.text += ". It may or may not have had its effect. Don't repeat it; tell the person."
-		p.remarks = append(p.remarks, p.from.Say(wording.OutcomeUnknown, call.Tool))
-	}
-	switch {
-	case record.Outcome == runs.Awaiting:
-		a.askApproval(tx, p, call)
-	case record.Outcome == runs.Unavailable:
-		runs.Audit(tx, p.run, len(p.run.Calls), record, runs.Failed)
-	case call.ran || record.Outcome == runs.Denied:
-		runs.Audit(tx, p.run, len(p.run.Calls), record, record.Outcome)
-	}
-	entry := conversation.Entry{Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: prompt.Result(call.text)}}
-	if room := min(a.room(p), a.Budget.Skills); len(call.text) > room {
-		kept := wording.Pages(call.text, longestResult)[0]
-		entry.File = conversation.File{Name: fmt.Sprintf("result-%d", p.conversation.Next), Content: []byte(kept)}
-		entry.Message.Text = prompt.LongResult(wording.Pages(kept, room*3/4)[0], entry.File.Name, len(kept), len(call.text))
-	}
-	p.run.Calls = append(p.run.Calls, record)
-	p.append(tx, entry)
 }

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"slices"
 
@@ -16,13 +17,16 @@ import (
 	"azubi/storage"
 )
 
-// caseOf returns the rules of the skills that the turn relies on, and what checking them needs to know.
-func (a *Agent) caseOf(p *progress, named []string) (c checking.Case, rules []skills.Rule, err error) {
+// caseOf returns the rules of the skills that the turn relies on and of one more, and what checking them needs to know.
+func (a *Agent) caseOf(p *progress, named []string, also string) (c checking.Case, rules []skills.Rule, err error) {
 	err = a.DB.View(func(tx *storage.Tx) error {
 		relied := p.relied(tx, named)
 		// The model that is checked doesn't get to say that nothing applies.
 		if best := slices.IndexFunc(p.run.Skills, func(use runs.Use) bool { return use.Recalled }); len(relied) == 0 && best >= 0 {
 			relied = []skills.ID{p.run.Skills[best].ID}
+		}
+		if i := slices.IndexFunc(p.run.Skills, func(use runs.Use) bool { return use.Name == also }); i >= 0 {
+			relied = append(relied, p.run.Skills[i].ID)
 		}
 		if rules = a.rulesOf(tx, p, relied); len(rules) == 0 {
 			return nil
@@ -43,15 +47,17 @@ func (a *Agent) caseOf(p *progress, named []string) (c checking.Case, rules []sk
 }
 
 func deliversText(call runs.ToolCall) bool {
-	return call.Effects && codecheck.Call(call.Arguments).HasProse()
+	sent := call.Tool == sendFile && call.Ended() == runs.Succeeded
+	return (call.Effects || sent) && codecheck.Call(call.Arguments).HasProse()
 }
 
 // checkAnswer returns the draft if it keeps the rules. Otherwise it has the model repair that
 // once, and returns the better of the two. Only that one ever enters the conversation.
 func (a *Agent) checkAnswer(ctx context.Context, p *progress, draft llm.Message) llm.Message {
 	answer, closing := prompt.SplitAnswer(draft.Text)
-	c, rules, err := a.caseOf(p, closing.Skills)
-	if err != nil || len(rules) == 0 || answer == "" {
+	c, rules, err := a.caseOf(p, closing.Skills, "")
+	noNews := p.watch != nil && prompt.IsUnchanged(answer)
+	if err != nil || len(rules) == 0 || answer == "" || noNews {
 		return draft
 	}
 	reply := checking.Reply(answer)
@@ -62,7 +68,7 @@ func (a *Agent) checkAnswer(ctx context.Context, p *progress, draft llm.Message)
 			again := checking.Reply(text)
 			second := a.Checker.Recheck(ctx, c, first, again)
 			if len(second.Faults) < len(first.Faults) && !a.Checker.GivesUp(ctx, c, first, reply, again) {
-				draft, final = repaired, second
+				draft, final, p.cut = repaired, second, false
 			}
 		}
 	}
@@ -96,9 +102,19 @@ func (a *Agent) checkCall(ctx context.Context, p *progress, call *serverCall) {
 	if caller, _ := p.caller(); !call.tool.Effects || !call.tool.AllowedFor(p.from) || caller.Approval.By != "" {
 		return
 	}
-	if c, rules, err := a.caseOf(p, nil); err == nil && len(rules) > 0 {
+	if c, rules, err := a.caseOf(p, nil, skills.ServerSkill(call.tool.source.Server)); err == nil && len(rules) > 0 {
 		call.verdict = a.Checker.Check(ctx, c, rules, checking.Call(call.Call, call.tool.Arguments))
 	}
+}
+
+// checkFile sends a file that the model has written back to it if that breaks a rule, since it takes an answer's place.
+func (a *Agent) checkFile(ctx context.Context, p *progress, call llm.Call) error {
+	var args fileArgs
+	c, rules, err := a.caseOf(p, nil, "")
+	if json.Unmarshal([]byte(call.Arguments), &args) != nil || args.Content == "" || len(rules) == 0 {
+		return err
+	}
+	return p.sendBack(&serverCall{Call: call, verdict: a.Checker.Check(ctx, c, rules, checking.Call(call, llm.SchemaOf[fileArgs]()))})
 }
 
 // A sentBack error tells the model which rules its call breaks.

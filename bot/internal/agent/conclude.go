@@ -58,7 +58,13 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		answer = a.fallback(tx, p, cause)
 	}
 
-	p.run.Reply = answer
+	if p.run.Reply = answer; p.watch != nil && !a.hasNews(tx, p) {
+		p.run.Reply, p.run.Silent = "", true
+		return
+	}
+	if p.run.Scheduled {
+		p.surface(tx)
+	}
 	for _, use := range p.run.Relied() {
 		if !use.Fetched {
 			a.Library.MarkUsed(tx, use.ID)
@@ -69,9 +75,12 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 	p.conversation.Append(tx)
 	broken, admission := a.count(tx, p)
 	citations, cited := a.citations(tx, p)
+	if p.cut {
+		answer = wording.Paragraphs(wording.Closed(answer), p.from.Say(wording.AnswerCut))
+	}
 	a.Outbox.Add(tx, p.post(), adapters.Reply{
 		Kind: adapters.Answer, Event: p.from.Event, Text: wording.Paragraphs(answer, citations, admission),
-		Skills: runs.Names(p.run.Relied()), Sources: cited, Broken: broken, Remark: strings.Join(p.remarks, " · "),
+		Skills: runs.Names(p.run.Relied()), Sources: cited, Broken: broken, Files: p.outgoing(tx), Remark: strings.Join(p.remarks, " · "),
 	})
 }
 

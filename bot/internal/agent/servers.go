@@ -13,6 +13,7 @@ import (
 
 	"azubi/adapters/llm"
 	"azubi/adapters/mcp"
+	"azubi/bot/internal/hints"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -33,10 +34,12 @@ type ServerTool struct {
 	llm.Tool
 	Light   skills.Risk
 	Effects bool
+	Denied  bool
 
 	source mcp.Tool
-	denied bool
 	size   int
+	// fingerprint changes with its schema.
+	fingerprint string
 }
 
 // errToolDenied means that the config keeps a tool from a place or a person.
@@ -72,15 +75,16 @@ func (st *ServerTools) Refresh(ctx context.Context) error {
 	if version <= st.version {
 		return nil
 	}
-	tools, described := map[string]ServerTool{}, map[string]string{}
+	tools, described, fingerprints := map[string]ServerTool{}, map[string]string{}, map[string]string{}
 	for _, source := range listed {
-		tool := st.Rules[source.Server].classify(source)
-		if tools[tool.Name] = tool; !tool.denied {
+		tool := st.Classify(source)
+		if tools[tool.Name], fingerprints[tool.Name] = tool, tool.fingerprint; !tool.Denied {
 			described[tool.Name] = tool.Description
 		}
 	}
 	err := st.DB.Update(func(tx *storage.Tx) error {
 		st.Library.IndexTools(tx, described)
+		hints.DropOutdated(tx, fingerprints)
 		return nil
 	})
 	if err == nil {
@@ -90,15 +94,17 @@ func (st *ServerTools) Refresh(ctx context.Context) error {
 	return err
 }
 
-// classify gives a tool the strictest light whose pattern it matches.
-func (r ToolRules) classify(source mcp.Tool) ServerTool {
+// Classify gives a tool the strictest light whose pattern it matches.
+func (st *ServerTools) Classify(source mcp.Tool) ServerTool {
+	r := st.Rules[source.Server]
 	hintedReadOnly := r.TrustHints && source.ReadOnly
 	tool := ServerTool{
 		Tool:   llm.Tool{Name: source.Name, Description: wording.Clip(source.Description, longestDescription), Arguments: llm.ForeignSchema(source.Schema)},
-		source: source, denied: matches(r.Deny, source.Own), Light: skills.Yellow,
+		source: source, Denied: matches(r.Deny, source.Own), Light: skills.Yellow,
 		Effects: !matches(r.ReadOnly, source.Own) && !hintedReadOnly,
 	}
-	tool.size = len(tool.Name) + len(tool.Description) + len(source.Schema) + 80
+	schema, _ := tool.Arguments.MarshalJSON()
+	tool.size, tool.fingerprint = len(tool.Name)+len(tool.Description)+len(schema)+80, hints.Fingerprint(source.Schema)
 	switch {
 	case matches(r.Red, source.Own):
 		tool.Light = skills.Red
@@ -134,36 +140,14 @@ func (st *ServerTools) Find(name string) (ServerTool, bool) {
 // AllowedFor reports whether someone may have the tool called where they are.
 func (t ServerTool) AllowedFor(from origin.Origin) bool {
 	name := t.source.Server + "/" + t.source.Own
-	denied := t.denied || matches(from.Settings.DenyTools, name)
+	denied := t.Denied || matches(from.Settings.DenyTools, name)
 	granted := !from.WithOutsiders() || matches(from.Settings.OutsiderTools, name)
 	return granted && !denied
 }
 
 // Call runs a tool.
-func (st *ServerTools) Call(ctx context.Context, tool ServerTool, arguments string) (string, error) {
-	return st.Pool.Call(ctx, tool.source, json.RawMessage(arguments))
-}
-
-// Offer returns the tools to describe to the model, within budget bytes: all, if
-// they fit, and otherwise the chosen ones, of which the oldest give way.
-func (st *ServerTools) Offer(from origin.Origin, chosen []string, budget int) (offered []llm.Tool, all bool) {
-	tools, total := st.all(), 0
-	var allowed []string
-	for name, tool := range tools {
-		if tool.AllowedFor(from) {
-			allowed, total = append(allowed, name), total+tool.size
-		}
-	}
-	if all = total <= budget; all {
-		chosen = slices.Sorted(slices.Values(allowed))
-	}
-	for _, name := range slices.Backward(chosen) {
-		if tool, ok := tools[name]; ok && tool.AllowedFor(from) && tool.size <= budget {
-			offered, budget = append(offered, tool.Tool), budget-tool.size
-		}
-	}
-	slices.Reverse(offered)
-	return offered, all
+func (st *ServerTools) Call(ctx context.Context, tool ServerTool, arguments string) (mcp.Result, error) {
+	return st.Pool.Use(ctx, tool.source, json.RawMessage(arguments))
 }
 
 // Recall returns the tools that match a request, the best last.

@@ -38,6 +38,8 @@ type toolResult struct {
 	Loaded  conversation.Loaded
 	// Tools are the servers' tools that the model has looked for.
 	Tools []string
+	// Files go out with the answer.
+	Files []conversation.File
 	// Event is the chat message that Text is taken from, if any.
 	Event string
 	// Passages or Runs take the place of Text.
@@ -74,7 +76,7 @@ func define[Args any](name, description string, run func(toolContext, Args) (too
 		run: func(turn toolContext, arguments string) (toolResult, error) {
 			var args Args
 			if err := schema.Decode(arguments, &args); err != nil {
-				return toolResult{}, fmt.Errorf("the arguments don't fit: %w", err)
+				return toolResult{}, fmt.Errorf("%w: %w", errUnfit, err)
 			}
 			return run(turn, args)
 		},
@@ -97,7 +99,7 @@ type BuiltInTools struct {
 	tools    []builtInTool
 }
 
-const findTools, searchSources, readSource = "find_tools", "search_sources", "read_source"
+const findTools, searchSources, readSource, sendFile = "find_tools", "search_sources", "read_source", "send_file"
 
 func (bt *BuiltInTools) all() []builtInTool {
 	bt.defining.Do(func() {
@@ -116,7 +118,8 @@ func (bt *BuiltInTools) all() []builtInTool {
 			define("update_skill", "Propose to replace a passage of a skill, or to add one.", bt.update),
 			define("archive_skill", "Propose to take a skill out of use.", bt.archive),
 			define("file_ticket", "Offer to file a ticket for a problem that one rule can't fix.", bt.fileTicket),
-			define("schedule_work", "Offer to do something regularly in this channel.", bt.schedule),
+			define("schedule_work", "Offer a reminder, or later or regular work, in the person's time.", bt.schedule),
+			onlyReading(define(sendFile, "Attach a .csv, .md or .txt that you write, or a tool's file.", bt.sendFile)),
 			runCommand,
 			onlyReading(define(findTools, "Find further tools by keywords.", bt.findTools)),
 		}

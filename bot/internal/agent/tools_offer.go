@@ -33,12 +33,24 @@ func (bt *BuiltInTools) fileTicket(turn toolContext, args ticketArgs) (toolResul
 }
 
 type scheduleArgs struct {
-	Cron    string `json:"cron" jsonschema:"like 0 9 * * 1, in the person's time"`
-	Request string `json:"request" jsonschema:"what to do each time"`
+	At          string `json:"at,omitempty" jsonschema:"once, like 2027-03-05 15:00"`
+	Cron        string `json:"cron,omitempty" jsonschema:"like 0 9 * * 1; never show it"`
+	Request     string `json:"request"`
+	Reminder    bool   `json:"reminder,omitempty" jsonschema:"just post the request"`
+	OnlyChanges bool   `json:"report_only_changes,omitempty"`
 }
 
 func (bt *BuiltInTools) schedule(turn toolContext, args scheduleArgs) (toolResult, error) {
-	return bt.command(turn, commandArgs{fmt.Sprintf("!schedule %s: %s", args.Cron, args.Request)})
+	if (args.At == "") == (args.Cron == "") {
+		return toolResult{}, errors.New("give either at or cron")
+	}
+	command := "schedule"
+	if args.Reminder {
+		command = "remind"
+	} else if args.OnlyChanges {
+		command = "watch"
+	}
+	return bt.command(turn, commandArgs{fmt.Sprintf("!%s %s: %s", command, args.At+args.Cron, args.Request)})
 }
 
 type commandArgs struct {

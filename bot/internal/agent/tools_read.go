@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/prompt"
@@ -78,8 +79,11 @@ type attachmentArgs struct {
 
 func (bt *BuiltInTools) attachment(turn toolContext, args attachmentArgs) (toolResult, error) {
 	var names []string
-	for _, file := range slices.Backward(turn.Conversation.Files) {
+	for _, file := range slices.Backward(slices.Concat(turn.Conversation.Files, turn.Conversation.ToolFiles())) {
 		if text, kept := file.Text(turn.Tx); kept && strings.EqualFold(file.Name, args.Name) {
+			if !utf8.ValidString(text) {
+				return toolResult{}, fmt.Errorf("%s isn't a text file", file.Name)
+			}
 			page, err := bt.page(file.Name, text, max(args.Page, 1))
 			return toolResult{Text: page, Event: file.Event}, err
 		} else if kept {

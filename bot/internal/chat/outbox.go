@@ -108,10 +108,14 @@ func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string
 	if reply.Kind == adapters.Answer {
 		edits = takeOpening(tx, post.Place, reply.Event)
 	}
+	if o.isUpload(outgoing{Post: post, Reply: reply}) {
+		defer o.addFiles(tx, post, reply.Files)
+		reply.Files = nil
+	}
 	for i, text := range parts {
 		part := reply
 		if part.Text = text; i < len(parts)-1 {
-			part.Skills, part.Broken, part.Remark = nil, nil, ""
+			part.Skills, part.Broken, part.Files, part.Remark = nil, nil, nil, ""
 		}
 		id, edits = o.add(tx, outgoing{Post: post, Reply: part, Edits: edits}), ""
 	}

@@ -157,6 +157,12 @@ func (o *Outbox) postpone(tx *storage.Tx, key string, failure error) {
 	e.Attempts++
 	e.Failure = failure.Error()
 	hopeless := errors.Is(failure, adapters.ErrUndeliverable) || e.Attempts >= mostAttempts
+	if o.isUpload(e) && (hopeless || e.Attempts >= mostUploads) {
+		tx.OnCommit(func() { o.log.Warn("a file wasn't sent", "reply", e.Reply.ID, "error", failure) })
+		queued.Delete(tx, key)
+		o.giveUpFile(tx, e)
+		return
+	}
 	if hopeless && e.Edits != "" && e.Reply.Kind == adapters.Answer { // someone may have deleted the streamed message
 		e.Edits, e.NotBefore, hopeless = "", time.Time{}, false
 	}

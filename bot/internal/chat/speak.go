@@ -33,6 +33,9 @@ func (o *Outbox) speak(ctx context.Context, e *outgoing) (message string, err er
 			return "", errUnfit
 		}
 	}
+	if o.isUpload(*e) {
+		return adapter.(adapters.Uploader).Upload(ctx, e.Reply) //nolint:forbidigo // This is the one place.
+	}
 	return adapter.Send(ctx, e.Reply) //nolint:forbidigo // This is the one place.
 }
 

@@ -82,6 +82,9 @@ func (o *Outbox) Stream(post Post, event string) *Stream {
 	return s
 }
 
+// HiddenStream shows nothing, for an answer that may never be posted.
+func (o *Outbox) HiddenStream() *Stream { return &Stream{outbox: o, end: func() {}} }
+
 // previewerFor goes by the place as it was last seen, since a preview must not wait for a platform.
 func (o *Outbox) previewerFor(post Post) adapters.Previewer {
 	previewer, ok := o.adapters[post.Place.Platform].(adapters.Previewer)

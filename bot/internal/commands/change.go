@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"azubi/bot/internal/hints"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -104,6 +105,9 @@ func (c call) mark() (string, error) {
 
 func (c call) undo() (string, error) {
 	if c.args == "" {
+		if hint, ok := hints.LastIn(c.tx, c.from.Actor.Audience, c.from.Key()); ok && hint.After >= learn.LastChangeIn(c.tx, c.from.Place) {
+			return c.undoHint(hint)
+		}
 		return c.Editor.Undo(c.tx, c.from)
 	}
 	_, err := review.Undo(c.tx, c.Library, c.from.Actor, bare(c.args))
@@ -113,6 +117,9 @@ func (c call) undo() (string, error) {
 func (c call) unlearn() (string, error) {
 	id := strings.ToLower(bare(c.args))
 	edits := c.Library.Unlearning(c.tx, c.from.Actor.Audience, id)
+	if hint, ok := hints.Get(c.tx, c.from.Actor.Audience, id); ok && !hint.Undone && len(edits) == 0 {
+		return c.undoHint(hint)
+	}
 	if len(edits) == 0 {
 		return c.from.Say(wording.NoSuchLearning, wording.Code(wording.Clip(id, 40))), nil
 	}

@@ -127,9 +127,12 @@ func groups() []group {
 		{"policies", "", wording.HelpPolicies, call.policies, discloses},
 		{"dream", "", wording.HelpDream, call.dream, changes},
 	}}, {wording.GroupHere, []command{
-		{"schedule", "CRON [ZONE]: REQUEST", wording.HelpSchedule, call.schedule, changes},
+		{"remind", "WHEN: TEXT", wording.HelpRemind, call.remind, changes},
+		{"schedule", "WHEN: REQUEST", wording.HelpSchedule, call.schedule, changes},
+		{"watch", "WHEN: REQUEST", wording.HelpWatch, call.watch, changes},
 		{"schedules", "", wording.HelpSchedules, call.schedules, discloses},
 		{"unschedule", "ID", wording.HelpUnschedule, call.unschedule, changes},
+		{"resume", "ID", wording.HelpResume, call.resume, changes},
 		{"scope", "[team|here]", wording.HelpScope, call.scope, typed},
 		{Stop, "", wording.HelpStop, call.stop, typed},
 		{"new", "", wording.HelpNew, call.startAfresh, typed},

@@ -171,7 +171,7 @@ func (c call) why() (string, error) {
 	if len(called) > 0 {
 		parts = append(parts, c.from.Say(wording.WhyTools, wording.Codes(called)))
 	}
-	if run.Failure != "" {
+	if parts = append(parts, c.hintsOf(run)); run.Failure != "" {
 		parts = append(parts, c.from.Say(wording.WhyFailure, wording.Text(c.from.Word(run.Failure))))
 	}
 	return wording.Paragraphs(append(parts, c.from.Say(wording.WhyRun, run.ID, run.Tokens.In+run.Tokens.Out))...), nil

@@ -58,13 +58,23 @@ func (s *Set) Offer(tx *storage.Tx, from origin.Origin, line string) (string, er
 	if c.manner != changes {
 		return text, nil
 	}
-	shown, _ := wording.Block("", line, 2*longestOffer)
 	s.Questions.Ask(tx, from, chat.Question{
 		Kind: offerQuestion, Action: chat.Action(offer{From: from, Command: line}), Expires: tx.Now().Add(offerLifetime),
 		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID},
-		Text: wording.Paragraphs(from.Say(wording.AskCommand), shown),
+		Text: call{Set: s, tx: tx, from: from, args: args}.question(name, line),
 	})
 	return "", nil
+}
+
+// question shows the command that would run. For a schedule it has plain words, since people can't check a cron expression.
+func (c call) question(name, line string) string {
+	text := c.from.Say(wording.AskCommand)
+	if wanted, ok := scheduling[name]; ok {
+		planned, _ := c.plan(wanted.kind) // the rehearsal has worked
+		text, line = c.from.Say(wanted.question, planned.When(c.from.Language)), planned.Request
+	}
+	shown, _ := wording.Block("", line, 2*longestOffer)
+	return wording.Paragraphs(text, shown)
 }
 
 func (s *Set) offerAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {

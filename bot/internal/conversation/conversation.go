@@ -9,6 +9,7 @@ import (
 	"azubi/adapters"
 	"azubi/adapters/llm"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
 	"azubi/skills/runs"
@@ -69,6 +70,10 @@ type Entry struct {
 	About runs.ID `json:"about,omitempty"`
 	// File is set if the entry presents an attachment.
 	File File `json:"file,omitzero"`
+	// Files are those that a tool has returned, or that go out with the answer.
+	Files []File `json:"files,omitempty"`
+	// Advice is about tools, and follows the message's text.
+	Advice []Advice `json:"advice,omitempty"`
 	// Skill or Note is set if the entry holds one.
 	Skill Loaded `json:"skill,omitzero"`
 	Note  Loaded `json:"note,omitzero"`
@@ -125,10 +130,18 @@ func Join(tx *storage.Tx, from origin.Origin) *Conversation {
 	if c, ok := Ongoing(tx, from.Place); ok {
 		return c
 	}
-	c := &Conversation{ID: stored.NextID(tx), Platform: from.Platform, Place: from.Key(), Scope: from.Actor.Scope, Author: from.Actor.ID}
-	current.Put(tx, from.Key(), c.ID)
+	c := Apart(tx, from)
+	c.MakeCurrent(tx)
 	return c
 }
+
+// Apart returns a new conversation, which the next message in its place doesn't continue.
+func Apart(tx *storage.Tx, from origin.Origin) *Conversation {
+	return &Conversation{ID: stored.NextID(tx), Platform: from.Platform, Place: from.Key(), Scope: from.Actor.Scope, Author: from.Actor.ID}
+}
+
+// MakeCurrent has the next message in the conversation's place continue it.
+func (c *Conversation) MakeCurrent(tx *storage.Tx) { current.Put(tx, c.Place, c.ID) }
 
 // End makes the next message in a place start a new conversation.
 func End(tx *storage.Tx, place origin.Place) { current.Delete(tx, place.Key()) }
@@ -167,6 +180,7 @@ func (c *Conversation) Append(tx *storage.Tx, added ...Entry) {
 		if entry.File.Name != "" {
 			c.keep(tx, &entry.File)
 		}
+		c.keepAll(tx, entry.Files)
 		entries.Put(tx, c.entryKey(c.Next), entry)
 		c.fillIn(tx, &entry)
 		c.Entries = append(c.Entries, entry)
@@ -214,8 +228,9 @@ func (c *Conversation) Size() int {
 // Size is the entry's share of a prompt, in bytes.
 func (e Entry) Size() int {
 	size := len(e.Message.Text)
-	if e.File.Image {
-		size += ImageSize
+	size += len(e.images()) * ImageSize
+	for _, advice := range e.Advice {
+		size += len(advice.Text)
 	}
 	for _, call := range e.Message.Calls {
 		size += len(call.Arguments)
@@ -232,8 +247,13 @@ func (c *Conversation) Prompt(tx *storage.Tx) []llm.Message {
 	messages := []llm.Message{{Role: llm.System, Text: c.Charter + c.Opening}}
 	for _, entry := range c.Entries {
 		message, last := entry.Message, &messages[len(messages)-1]
-		if data := contents.Get(tx, entry.File.Key); entry.File.Image && data != nil {
-			message.Images = [][]byte{slices.Clone(data)}
+		for _, image := range entry.images() {
+			if data := image.Data(tx); data != nil {
+				message.Images = append(message.Images, data)
+			}
+		}
+		if len(entry.Advice) > 0 {
+			message.Text = wording.Paragraphs(message.Text, entry.presentAdvice())
 		}
 		switch {
 		case message.Text == "" && len(message.Calls) == 0:

@@ -90,17 +90,17 @@ func eraseToolUse(tx *storage.Tx, key string, entry Entry) {
 // ForgetAnswer removes what the model said in a run, with the notes that quote it.
 func ForgetAnswer(tx *storage.Tx, id uint64, run runs.ID) {
 	for key, entry := range entries.Scan(tx, storage.Key(storage.Ordinal(id))) {
-		if said := entry.Run == run && entry.Message.Role == llm.Assistant; said || entry.About == run {
+		sent := slices.ContainsFunc(entry.Files, func(file File) bool { return file.Outgoing })
+		said := entry.Message.Role == llm.Assistant || sent
+		if ofRun := said && entry.Run == run; ofRun || entry.About == run {
 			erase(tx, key, &entry, prompt.Deleted)
 		}
 	}
 }
 
 func erase(tx *storage.Tx, key string, entry *Entry, standIn string) {
-	if entry.File.Key != "" {
-		contents.Delete(tx, entry.File.Key)
-	}
-	entry.Message.Text, entry.Message.Echo, entry.File, entry.Quotes = standIn, llm.Echo{}, File{}, Quotes{}
+	entry.destroyFiles(tx)
+	entry.Message.Text, entry.Message.Echo, entry.File, entry.Files, entry.Quotes = standIn, llm.Echo{}, File{}, nil, Quotes{}
 	entries.Put(tx, key, *entry)
 }
 
@@ -145,7 +145,7 @@ func (c *Conversation) trim(tx *storage.Tx, through runs.ID) {
 			}
 			return
 		}
-		contents.Delete(tx, key)
+		entry.destroyFiles(tx)
 		holders.Delete(tx, c.holderKey(entry.Event))
 		entries.Delete(tx, key)
 		c.Files = slices.DeleteFunc(c.Files, func(file File) bool { return file.Key == key })

@@ -8,11 +8,12 @@ import (
 
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/chat"
-	"azubi/bot/internal/commands"
 	"azubi/bot/internal/conversation"
+	"azubi/bot/internal/hints"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
+	"azubi/bot/internal/schedules"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -33,7 +34,8 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	if err != nil {
 		return err
 	}
-	commands.StopSchedules(tx, actor, user)
+	schedules.CancelAll(tx, actor, user)
+	hints.ForgetPerson(tx, user)
 	quotesTheirs := quoting(tx, user, files)
 	gone := f.eraseRuns(tx, user, documents, quotesTheirs)
 	if err := f.Library.Destroy(tx, actor, gone.notes); err != nil {

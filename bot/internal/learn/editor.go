@@ -2,6 +2,7 @@ package learn
 
 import (
 	"errors"
+	"slices"
 	"strings"
 
 	"azubi/bot/internal/chat"
@@ -93,6 +94,12 @@ func (e *Editor) Undo(tx *storage.Tx, from origin.Origin) (string, error) {
 		return from.Say(wording.Undone, describeChange(from, applied)), nil
 	}
 	return from.Say(wording.NothingToUndo), nil
+}
+
+// LastChangeIn returns the id of the change that [Editor.Undo] would begin with, or zero.
+func LastChangeIn(tx *storage.Tx, place origin.Place) uint64 {
+	made, _ := undoable.Get(tx, place.Key())
+	return slices.Max(append(made, 0))
 }
 
 // wordless is a change that carries no words from here, so it takes its skill's

@@ -116,6 +116,14 @@ func (o Origin) Aside() Origin {
 	return o
 }
 
+// Location is the sender's time zone, or the team's if theirs isn't known.
+func (o Origin) Location(teams *time.Location) *time.Location {
+	if own, err := time.LoadLocation(o.Zone); err == nil && o.Zone != "" {
+		return own
+	}
+	return teams
+}
+
 // Account is that of a model call which the sender waits for.
 func (o Origin) Account(purpose string) llm.Account {
 	return llm.Account{Purpose: purpose, Author: string(o.Actor.ID), Scope: string(o.Actor.Scope), Channel: string(o.ChannelScope())}

@@ -66,6 +66,9 @@ func cutLastList(line *regexp.Regexp, text string) (rest string, names []string)
 	return text[:m[0]] + text[m[1]:], names
 }
 
+// IsUnchanged reports whether a watch's answer says that there is no news.
+func IsUnchanged(answer string) bool { return strings.Contains(strings.ToLower(answer), "[unchanged]") }
+
 // JoinAnswer is the inverse of [SplitAnswer].
 func JoinAnswer(answer string, closing Closing) string {
 	if closing.Unknown {

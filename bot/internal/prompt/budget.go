@@ -27,14 +27,14 @@ type Budget struct {
 	ReplyTokens int
 }
 
-// toolDescriptions is a generous size for the built-in tools.
+// toolDescriptions is about the size of the built-in tools.
 const toolDescriptions = 4000
 
 // BudgetFor keeps a quarter of the context free for the reply.
 func BudgetFor(contextTokens int, toolServers bool) Budget {
 	prompt, tools := contextTokens*llm.BytesPerToken*3/4-toolDescriptions, 0
 	if toolServers {
-		tools = min(prompt/5, 16_000)
+		tools = min(prompt/4, 120_000)
 		prompt -= tools
 	}
 	budget := Budget{

@@ -5,7 +5,6 @@ import (
 	_ "embed"
 	"fmt"
 	"strings"
-	"time"
 
 	"azubi/bot/internal/origin"
 	"azubi/skills"
@@ -36,10 +35,10 @@ func Charter(settings origin.Settings, policies []skills.Document, builtInTools 
 	return strings.Join(lines, "\n") + "\n"
 }
 
-// Opening is the rest of the system message: the date and, unless that is empty, the skill index.
-func Opening(today time.Time, index string) string {
-	if index != "" {
-		index = "\n" + index
+// Opening is the rest of the system message, which is the skill index. That may be empty.
+func Opening(index string) string {
+	if index == "" {
+		return ""
 	}
-	return today.Format("\nThis conversation began on Monday, 2006-01-02.\n") + index
+	return "\n" + index
 }

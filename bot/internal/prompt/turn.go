@@ -3,6 +3,7 @@ package prompt
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"azubi/bot/internal/wording"
 )
@@ -38,6 +39,15 @@ func Message(name, text string) string {
 	return inert(fmt.Sprintf("Message from %s:\n%s", wording.Clip(name, 60), text))
 }
 
+// Now comes before each request, and not in the system message, which has to stay as it is to be cached.
+func Now(at time.Time) string {
+	zone := at.Location().String()
+	if at.Location() == time.Local {
+		zone, _ = at.Zone()
+	}
+	return note("For this person it is now %s, in the time zone %s (UTC%s).", at.Format("Monday, 2006-01-02, 15:04"), zone, at.Format("-07:00"))
+}
+
 // MessageText is the inverse of [Message], and also drops the first line of other material.
 func MessageText(message string) string {
 	_, text, _ := strings.Cut(message, "\n")
@@ -70,16 +80,24 @@ func Approved(tool, by string) string {
 // Scheduled introduces a request that nobody has just typed.
 const Scheduled = noteStart + " This request was scheduled, and is due now. Carry it out, and don't schedule it again.)"
 
+// Watch follows [Scheduled] for a request that is to report only news. The last report and the last results may be empty.
+func Watch(told string, results []string) string {
+	if told == "" && len(results) == 0 {
+		return note("This is the first look of a watch, which from now on reports only changes. Look, and say briefly how things stand.")
+	}
+	parts := []string{note("This is a watch: the person wants to hear only of changes. Look now. If nothing that they asked about has changed, answer with just [unchanged]. " +
+		"Otherwise say what has changed. What follows is material from the earlier looks.")}
+	if told != "" {
+		parts = append(parts, Earlier("your last report", told))
+	}
+	for _, result := range results {
+		parts = append(parts, Earlier("a tool, at the last look", result))
+	}
+	return strings.Join(parts, "\n")
+}
+
 // MayAnswer comes before a message that seems to answer a question about what to learn, which the model hasn't seen.
 const MayAnswer = noteStart + " The person was asked whether to keep a lesson for the future. If they answer that now, the chat system deals with it, so just thank them.)"
-
-// Result presents what a tool server has returned.
-func Result(text string) string { return inert(text) }
-
-// LongResult presents the start of a result, of whose bytes so many are kept under a name.
-func LongResult(start, name string, kept, all int) string {
-	return fmt.Sprintf("%s\n\n(That is only the start of %d bytes. read_attachment has the first %d as %q.)", inert(start), all, kept, name)
-}
 
 // Retry asks again for an answer that never came.
 func Retry(request string) string {

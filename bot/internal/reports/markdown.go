@@ -51,6 +51,9 @@ func (r Report) details(l wording.Language) string {
 	if r.Cost > 0 {
 		parts[len(parts)-1] = l.Say(wording.ReportCost, r.Cost, r.Tokens)
 	}
+	if r.Tokens > 0 {
+		parts[len(parts)-1] += " " + l.Say(wording.ReportCached, int(math.Round(100*r.CachedShare)))
+	}
 	return wording.Paragraphs(parts...)
 }
 

@@ -49,6 +49,8 @@ type Report struct {
 	// Tokens and Cost are the last week's.
 	Tokens int     `json:"tokens"`
 	Cost   float64 `json:"cost"`
+	// CachedShare is the part of its prompts' tokens that came from the provider's cache, from 0 to 1.
+	CachedShare float64 `json:"cached_share"`
 }
 
 // Week counts the replies of the week that begins on Monday, and those that were corrected or got a 👎.
@@ -86,11 +88,13 @@ func Build(tx *storage.Tx, checks checking.Describer, audience access.Audience, 
 	r.countFeedback(tx, library, audience, now)
 	r.listRules(tx, checks, audience, language, now.AddDate(0, 0, -recentDays))
 	r.listUnserved(tx, audience, now.AddDate(0, 0, -recentDays))
+	var used runs.Tokens
 	for day := range recentDays {
 		for _, spent := range runs.Spent(tx, audience, now.AddDate(0, 0, -day)) {
-			r.Tokens, r.Cost = r.Tokens+spent.Tokens.In+spent.Tokens.Out, r.Cost+spent.Cost.Float()
+			used, r.Cost = used.Plus(spent.Tokens), r.Cost+spent.Cost.Float()
 		}
 	}
+	r.Tokens, r.CachedShare = used.In+used.Out, float64(used.Cached)/float64(max(used.In, 1))
 	return r
 }
 

@@ -98,7 +98,7 @@ func trialText(language wording.Language, proposal review.Proposal) string {
 var titles = map[review.Kind]string{
 	review.Create: wording.CardCreate, review.Gap: wording.CardCreate, review.Archive: wording.CardArchive, review.Activate: wording.CardActivate,
 	review.Condense: wording.CardCondense, review.Learn: wording.CardLearn, review.AntiPattern: wording.CardAntiPattern, review.Parent: wording.CardParent,
-	review.Link: wording.CardLink, review.FillOut: wording.CardFillOut, review.Improve: wording.CardImprove, review.Notes: wording.CardNotes,
+	review.Link: wording.CardLink, review.FillOut: wording.CardFillOut, review.Improve: wording.CardImprove, review.Notes: wording.CardNotes, review.ToolUse: wording.CardToolUse,
 	review.Reword: wording.CardReword,
 }
 

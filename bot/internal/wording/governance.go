@@ -23,20 +23,6 @@ const (
 	NoPolicies      = "No policy holds here. `!policy TEXT` proposes one."
 )
 
-// About schedules.
-const (
-	Scheduled           = "Scheduled as %s, next on %s. `!unschedule %s` cancels it."
-	ScheduleLine        = "- `%s` %s for %s, next on %s: %s"
-	ScheduledFor        = "Scheduled by %s; !unschedule %s ends it"
-	Unscheduled         = "%s is cancelled."
-	NoSchedules         = "Nothing is scheduled."
-	NoSuchSchedule      = "there is no such schedule here"
-	BadSchedule         = "a time is a cron expression like 0 9 * * 1 for Mondays at nine (Sunday is 0), perhaps with a zone like Europe/Berlin"
-	ScheduleTooOften    = "a schedule can run every 15 minutes at most"
-	TooManySchedules    = "a person can have 20 schedules"
-	OnlyMembersSchedule = "only members can schedule work"
-)
-
 // About limits.
 const (
 	LimitReached   = "you have reached your limit of requests for this hour"
@@ -49,35 +35,32 @@ const (
 
 // In the list of commands, too.
 const (
-	HelpOpening    = "Ask and correct me in your own words; you need no command for that. 👍 tells me that an answer was good, and 👎 makes me think again."
-	GroupLearning  = "**Learning**"
-	GroupSkills    = "**The skills**"
-	GroupNotes     = "**The notes**"
-	GroupReview    = "**The review**"
-	GroupHere      = "**This place**"
-	HelpUndo       = "takes back the last change made in this conversation, or an approved proposal"
-	HelpFeedback   = "files a ticket"
-	HelpTickets    = "lists the open tickets, or shows one"
-	HelpReport     = "shows how much I still get wrong, and what I have learned"
-	HelpTeach      = "starts a new skill as your draft"
-	HelpTest       = "tests your draft again"
-	HelpPublish    = "has a reviewer make your draft live without its tests"
-	HelpShare      = "offers your private skill to the team"
-	HelpMark       = "sets its risk, guards it, or keeps it from the archive"
-	HelpRemember   = "keeps a note; start with SUBJECT: to link it"
-	HelpNotes      = "lists the subjects, or shows a subject, a note or what matches"
-	HelpConfirm    = "accepts an unconfirmed note"
-	HelpForget     = "takes a note or policy out of use"
-	HelpAlias      = "gives a subject another name"
-	HelpUnalias    = "takes that name away"
-	HelpBind       = "shows or sets the subject of this channel"
-	HelpApprove    = "approves a proposal or ticket"
-	HelpPolicy     = "proposes a policy; start with here: for this channel only"
-	HelpPolicies   = "lists those that hold here"
-	HelpDream      = "looks for things to tidy up now"
-	HelpSchedule   = "makes a request here regularly"
-	HelpSchedules  = "lists what is scheduled"
-	HelpUnschedule = "cancels a schedule"
+	HelpOpening   = "Ask and correct me in your own words; you need no command for that. 👍 tells me that an answer was good, and 👎 makes me think again."
+	GroupLearning = "**Learning**"
+	GroupSkills   = "**The skills**"
+	GroupNotes    = "**The notes**"
+	GroupReview   = "**The review**"
+	GroupHere     = "**This place**"
+	HelpUndo      = "takes back the last change made in this conversation, or an approved proposal"
+	HelpFeedback  = "files a ticket"
+	HelpTickets   = "lists the open tickets, or shows one"
+	HelpReport    = "shows how much I still get wrong, and what I have learned"
+	HelpTeach     = "starts a new skill as your draft"
+	HelpTest      = "tests your draft again"
+	HelpPublish   = "has a reviewer make your draft live without its tests"
+	HelpShare     = "offers your private skill to the team"
+	HelpMark      = "sets its risk, guards it, or keeps it from the archive"
+	HelpRemember  = "keeps a note; start with SUBJECT: to link it"
+	HelpNotes     = "lists the subjects, or shows a subject, a note or what matches"
+	HelpConfirm   = "accepts an unconfirmed note"
+	HelpForget    = "takes a note or policy out of use"
+	HelpAlias     = "gives a subject another name"
+	HelpUnalias   = "takes that name away"
+	HelpBind      = "shows or sets the subject of this channel"
+	HelpApprove   = "approves a proposal or ticket"
+	HelpPolicy    = "proposes a policy; start with here: for this channel only"
+	HelpPolicies  = "lists those that hold here"
+	HelpDream     = "looks for things to tidy up now"
 )
 
 var germanGovernance = map[string]string{
@@ -90,7 +73,6 @@ var germanGovernance = map[string]string{
 	CallRefused:     "❌ %s hat Nein gesagt, deshalb habe ich %s nicht aufgerufen.",
 	CallWithdrawn:   "Dieser Aufruf wurde mit seiner Anfrage zurückgezogen.",
 	CalledBefore:    "Davor habe ich %s aufgerufen. Das ist ausgeführt, und ich wiederhole es nicht.",
-	ScheduledFor:    "Geplant von %s; !unschedule %s beendet es",
 	Marked:          "%s ist jetzt %s.",
 	OutcomeUnknown:  "Ausgang unbekannt: %s hat vielleicht gewirkt, vielleicht nicht",
 	QuoteDeleted:    "Das wurde zurückgezogen, weil eine Nachricht gelöscht wurde, auf der es beruht.",
@@ -102,16 +84,6 @@ var germanGovernance = map[string]string{
 	Withheld:        "Ich habe eine Nachricht zurückgehalten, weil nicht alle, die hier lesen, sie sehen dürfen. Mitglieder finden offene Vorschläge mit `!review` im Direktchat.",
 	NoPolicies:      "Hier gilt keine Richtlinie. `!policy TEXT` schlägt eine vor.",
 
-	Scheduled:           "Geplant als %s, das nächste Mal am %s. `!unschedule %s` beendet es.",
-	ScheduleLine:        "- `%s` %s für %s, das nächste Mal am %s: %s",
-	Unscheduled:         "%s ist beendet.",
-	NoSchedules:         "Es ist nichts geplant.",
-	NoSuchSchedule:      "einen solchen Zeitplan gibt es hier nicht",
-	BadSchedule:         "eine Zeit ist ein Cron-Ausdruck wie 0 9 * * 1 für montags um neun (Sonntag ist 0), auf Wunsch mit einer Zone wie Europe/Berlin",
-	ScheduleTooOften:    "ein Zeitplan darf höchstens alle 15 Minuten laufen",
-	TooManySchedules:    "eine Person kann 20 Zeitpläne haben",
-	OnlyMembersSchedule: "nur Mitglieder können Arbeit planen",
-
 	LimitReached:   "du hast dein Limit an Anfragen für diese Stunde erreicht",
 	TooFast:        "Du hast dein Limit von %d Anfragen pro Stunde erreicht. Versuch es bitte in einer Minute wieder; Befehle gehen weiter.",
 	TooManyWaiting: "Hier warten schon %d Nachrichten, deshalb kann ich diese nicht annehmen. `!stop` verwirft sie.",
@@ -119,33 +91,30 @@ var germanGovernance = map[string]string{
 	CapReached:     "⛔ Das heutige Budget für das Modell ist aufgebraucht. Bis Mitternacht kann ich nur nachschlagen.",
 	WorkParked:     "⚠️ Ereignisse, Antworten oder Jobs sind immer wieder gescheitert und liegen beiseite: %d. `azubi parked list` zeigt sie.",
 
-	HelpOpening:    "Frag und korrigiere mich in deinen Worten; dafür brauchst du keinen Befehl. 👍 sagt mir, dass eine Antwort gut war, und bei 👎 denke ich noch einmal nach.",
-	GroupLearning:  "**Lernen**",
-	GroupSkills:    "**Die Skills**",
-	GroupNotes:     "**Die Notizen**",
-	GroupReview:    "**Das Review**",
-	GroupHere:      "**Dieser Ort**",
-	HelpUndo:       "nimmt die letzte Änderung aus diesem Gespräch oder einen freigegebenen Vorschlag zurück",
-	HelpFeedback:   "legt ein Ticket an",
-	HelpTickets:    "listet die offenen Tickets oder zeigt eines",
-	HelpReport:     "zeigt, wie viel ich noch falsch mache und was ich gelernt habe",
-	HelpTeach:      "beginnt einen neuen Skill als deinen Entwurf",
-	HelpTest:       "testet deinen Entwurf noch einmal",
-	HelpPublish:    "lässt einen Reviewer deinen Entwurf ohne Tests freischalten",
-	HelpShare:      "bietet deinen privaten Skill dem Team an",
-	HelpMark:       "setzt sein Risiko, schützt ihn oder bewahrt ihn vor dem Archiv",
-	HelpRemember:   "legt eine Notiz an; beginne mit THEMA: für die Zuordnung",
-	HelpNotes:      "listet die Themen oder zeigt ein Thema, eine Notiz oder Treffer",
-	HelpConfirm:    "bestätigt eine unbestätigte Notiz",
-	HelpForget:     "nimmt eine Notiz oder Richtlinie außer Gebrauch",
-	HelpAlias:      "gibt einem Thema einen weiteren Namen",
-	HelpUnalias:    "nimmt diesen Namen wieder weg",
-	HelpBind:       "zeigt oder bestimmt das Thema dieses Kanals",
-	HelpApprove:    "gibt einen Vorschlag oder ein Ticket frei",
-	HelpPolicy:     "schlägt eine Richtlinie vor; beginne mit hier: für diesen Kanal allein",
-	HelpPolicies:   "listet die hier geltenden",
-	HelpDream:      "sucht jetzt, was sich aufräumen lässt",
-	HelpSchedule:   "stellt hier regelmäßig eine Anfrage",
-	HelpSchedules:  "listet, was geplant ist",
-	HelpUnschedule: "beendet einen Zeitplan",
+	HelpOpening:   "Frag und korrigiere mich in deinen Worten; dafür brauchst du keinen Befehl. 👍 sagt mir, dass eine Antwort gut war, und bei 👎 denke ich noch einmal nach.",
+	GroupLearning: "**Lernen**",
+	GroupSkills:   "**Die Skills**",
+	GroupNotes:    "**Die Notizen**",
+	GroupReview:   "**Das Review**",
+	GroupHere:     "**Dieser Ort**",
+	HelpUndo:      "nimmt die letzte Änderung aus diesem Gespräch oder einen freigegebenen Vorschlag zurück",
+	HelpFeedback:  "legt ein Ticket an",
+	HelpTickets:   "listet die offenen Tickets oder zeigt eines",
+	HelpReport:    "zeigt, wie viel ich noch falsch mache und was ich gelernt habe",
+	HelpTeach:     "beginnt einen neuen Skill als deinen Entwurf",
+	HelpTest:      "testet deinen Entwurf noch einmal",
+	HelpPublish:   "lässt einen Reviewer deinen Entwurf ohne Tests freischalten",
+	HelpShare:     "bietet deinen privaten Skill dem Team an",
+	HelpMark:      "setzt sein Risiko, schützt ihn oder bewahrt ihn vor dem Archiv",
+	HelpRemember:  "legt eine Notiz an; beginne mit THEMA: für die Zuordnung",
+	HelpNotes:     "listet die Themen oder zeigt ein Thema, eine Notiz oder Treffer",
+	HelpConfirm:   "bestätigt eine unbestätigte Notiz",
+	HelpForget:    "nimmt eine Notiz oder Richtlinie außer Gebrauch",
+	HelpAlias:     "gibt einem Thema einen weiteren Namen",
+	HelpUnalias:   "nimmt diesen Namen wieder weg",
+	HelpBind:      "zeigt oder bestimmt das Thema dieses Kanals",
+	HelpApprove:   "gibt einen Vorschlag oder ein Ticket frei",
+	HelpPolicy:    "schlägt eine Richtlinie vor; beginne mit hier: für diesen Kanal allein",
+	HelpPolicies:  "listet die hier geltenden",
+	HelpDream:     "sucht jetzt, was sich aufräumen lässt",
 }

@@ -122,3 +122,11 @@ func Pages(text string, size int) (pages []string) {
 	}
 	return append(pages, text)
 }
+
+// Closed ends a code block that a cut has left open, so that what follows isn't part of it.
+func Closed(markdown string) string {
+	if strings.Count("\n"+markdown, "\n```")%2 == 1 {
+		return markdown + "\n```"
+	}
+	return markdown
+}

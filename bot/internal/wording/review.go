@@ -68,6 +68,7 @@ const (
 	ReportUnserved  = "**Requests that found no skill**"
 	ReportOpen      = "**Waiting for review.** Proposals: %d. Tickets: %d."
 	ReportTokens    = "**Used in seven days:** %d tokens."
+	ReportCached    = "%d%% of the prompts' tokens were cached."
 	ReportCost      = "**Cost of seven days:** %.2f, for %d tokens."
 )
 
@@ -129,5 +130,6 @@ var germanReview = map[string]string{
 	ReportUnserved:  "**Anfragen ohne passenden Skill**",
 	ReportOpen:      "**Wartet auf Review.** Vorschläge: %d. Tickets: %d.",
 	ReportTokens:    "**In sieben Tagen verbraucht:** %d Tokens.",
+	ReportCached:    "%d%% der Tokens in den Prompts kamen aus dem Cache.",
 	ReportCost:      "**Kosten in sieben Tagen:** %.2f, für %d Tokens.",
 }

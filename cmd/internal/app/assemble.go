@@ -36,8 +36,18 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 	cfg := a.config
 	a.budget = &budget{app: a}
 	model.Admit, model.Record = a.budget.admit, a.budget.record
+	model.LeftOut = func(tool string, why error) {
+		a.log.Warn("the model can't be offered a tool; `azubi doctor` says more", "tool", tool, "error", why)
+	}
 	client := llm.New(model)
 	a.model, a.jobs, a.terminal = client, jobs.NewRunner(a.db, a.log), terminal.New()
+	for i, server := range servers {
+		servers[i].OnLoginNeeded = func(login string) {
+			if err := a.bot.AskForLogin(server.Name, login); err != nil {
+				a.log.Error("the admins couldn't be asked for a login", "error", err)
+			}
+		}
+	}
 	if len(servers) > 0 {
 		a.servers = mcp.New(servers, a.log)
 	}
@@ -49,7 +59,7 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 		Channels:   map[string]bot.Channel{}, Servers: a.servers, ToolRules: map[string]bot.ToolRules{},
 		Steps: cfg.Limits.Steps, TurnTime: cfg.Limits.LongestTurn, TurnsPerHour: cfg.Limits.TurnsPerHour,
 		CardsPerDay: cfg.Review.CardsPerDay, OpenCards: cfg.Review.OpenCards, AutoApply: cfg.Review.AutoKinds, OnlyByCommand: !cfg.Learning.FromConversation,
-		NoBuiltInTools: !cfg.Model.BuiltInTools, Careful: cfg.Learning.Careful, JudgedChecks: cfg.Learning.JudgedChecks, OnRun: a.monitor.Ran,
+		NoBuiltInTools: !cfg.Model.BuiltInTools, Careful: cfg.Learning.Careful, JudgedChecks: cfg.Learning.JudgedChecks, NoHints: !cfg.Learning.Hints, OnRun: a.monitor.Ran,
 	}
 	for id, channel := range cfg.Channels {
 		settings.Channels[id] = bot.Channel(channel)

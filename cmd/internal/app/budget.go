@@ -90,7 +90,7 @@ func (b *budget) record(call llm.Spending) {
 	today := b.library.Local(b.db.Now())
 	spent := runs.Spending{
 		Purpose: call.Purpose, Model: call.Model, Author: access.UserID(call.Author), Scope: access.Scope(call.Scope), Channel: access.Scope(call.Channel),
-		Calls: 1, Tokens: runs.Tokens{In: call.In, Out: call.Out}, Cost: runs.Money(call.Cost),
+		Calls: 1, Tokens: runs.Tokens{In: call.In, Out: call.Out, Cached: call.Cached, Reasoning: call.Reasoning}, Cost: runs.Money(call.Cost),
 	}
 	b.monitor.Spent(spent)
 	b.mu.Lock()

@@ -46,7 +46,7 @@ func (c *Client) Chat(ctx context.Context, options ChatOptions, present func(con
 
 func (a *app) chat(ctx context.Context, options ChatOptions, present func(context.Context, Session) error) error {
 	model, err := modelConfig(a.config.Model)
-	servers, fault := toolServers(a.config.Tools)
+	servers, fault := toolServers(a.config.Tools, a.dataDir)
 	if err = errors.Join(err, fault); err != nil {
 		return err
 	}

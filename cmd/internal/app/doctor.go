@@ -33,7 +33,7 @@ func (c *Client) Doctor(ctx context.Context, quick bool) []Diagnosis {
 	found = append(found, data...)
 	found.model(ctx, c.Config.Model, c.Config.Learning, quick)
 	found.platforms(ctx, &app{config: c.Config, dataDir: c.DataDir, log: c.Log})
-	found.tools(ctx, c.Config.Tools)
+	found.tools(ctx, c, quick)
 	return found
 }
 

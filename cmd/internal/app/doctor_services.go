@@ -5,13 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"path"
-	"slices"
 	"strings"
 
 	"azubi/adapters"
 	"azubi/adapters/llm"
-	"azubi/adapters/mcp"
 	"azubi/bot"
 	"azubi/cmd/internal/config"
 )
@@ -56,7 +53,8 @@ func (c *checkup) listening(ctx context.Context, client *llm.Client, careful boo
 }
 
 var modelAdvice = map[llm.Cause]string{
-	llm.Unreachable: "start it, or correct %s.base_url", llm.Unauthorized: "correct %s.api_key", llm.Unknown: "correct %[1]s.name, or %[1]s.base_url, which usually ends in /v1",
+	llm.Unreachable: "start it, or correct %s.base_url", llm.Unauthorized: "correct %s.api_key", llm.NoCredit: "top up the account of %s.api_key",
+	llm.Unknown:  "correct %[1]s.name, or %[1]s.base_url, which usually ends in /v1",
 	llm.Rejected: "if it is about tools, choose another %s.name, or start llama.cpp with --jinja or vLLM with --enable-auto-tool-choice",
 }
 
@@ -108,31 +106,14 @@ func (c *checkup) platforms(ctx context.Context, a *app) {
 	for _, platform := range platforms {
 		name := platform.Adapter.Platform()
 		for _, finding := range platform.Adapter.(adapters.Checker).Check(ctx, platform.ReviewChannel) {
-			c.add(name+": "+finding.What, finding.Fault)
+			if finding.Minor {
+				c.warn(name+": "+finding.What, "%v", finding.Fault)
+			} else {
+				c.add(name+": "+finding.What, finding.Fault)
+			}
 		}
 		if platform.ReviewChannel == "" || len(platform.Admins)+len(platform.Reviewers) == 0 {
 			c.warn(name+": review", "without a review channel and a reviewer in [%s], nobody there sees or decides proposals", name)
-		}
-	}
-}
-
-func (c *checkup) tools(ctx context.Context, configured map[string]config.ToolServer) {
-	servers, err := toolServers(configured)
-	if err != nil {
-		c.add("tools", err)
-		return
-	}
-	for _, server := range servers {
-		table, own := "tools."+server.Name, configured[server.Name]
-		tools, err := mcp.Probe(ctx, server)
-		if err != nil {
-			err = fmt.Errorf("%w; try its command or url yourself, and note that a program gets only the variables in pass_env, env and secrets", err)
-		}
-		c.add(table, err)
-		for _, pattern := range slices.Concat(own.Green, own.Yellow, own.Red, own.Deny, own.ReadOnly) {
-			if err == nil && !slices.ContainsFunc(tools, func(tool mcp.Tool) bool { matched, _ := path.Match(pattern, tool.Own); return matched }) {
-				c.warn(table, "%q matches none of its %d tools", pattern, len(tools))
-			}
 		}
 	}
 }

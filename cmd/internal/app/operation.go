@@ -70,7 +70,7 @@ func (a *app) serveControl(ctx context.Context, request control.Request) (json.R
 		ImportSkills, ExportSkill, ListSkills, ShowSkill, SearchSkills, TeachSkill, SkillHistory, DiffSkill, ChangeSkill, SyncMirror,
 		ListRules, SwitchCheck, ListFeedback, ListProposals, ShowProposal, DecideProposal, UndoProposal, DreamNow, TestSkills,
 		knownSources, keepSources, ListSources, RemoveSources, SearchSources, SyncSources, Embed,
-		ListTickets, ListNotes, ListSubjects, ListRuns, BuildReport, SumSpending, ListAudit,
+		describeTools, ListTickets, ListNotes, ListSubjects, ListRuns, BuildReport, SumSpending, ListAudit,
 		WriteBackup, Compact, checkData, ListParked, Unpark, ListPeople, HandOver, ErasePerson,
 	} {
 		if output, served, err := op.serve(ctx, a, request); served {

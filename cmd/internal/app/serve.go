@@ -29,7 +29,7 @@ func (c *Client) Serve(ctx context.Context) error {
 
 func (a *app) serve(ctx context.Context) error {
 	model, modelFault := modelConfig(a.config.Model)
-	servers, serverFault := toolServers(a.config.Tools)
+	servers, serverFault := toolServers(a.config.Tools, a.dataDir)
 	platforms, err := a.platforms()
 	if err := errors.Join(modelFault, serverFault, err); err != nil {
 		return err

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"azubi/adapters/llm"
@@ -28,11 +29,17 @@ func modelConfig(model config.Model) (llm.Config, error) {
 	var s secrets
 	service := func(table string, own config.Service) llm.Service {
 		if own.Name != "" && !own.Configured() {
-			own.BaseURL, own.APIKey, own.AzureAPIVersion = model.BaseURL, model.APIKey, model.AzureAPIVersion
+			own.BaseURL, own.APIKey, own.API, own.AzureAPIVersion = model.BaseURL, model.APIKey, cmp.Or(own.API, model.API), model.AzureAPIVersion
+		}
+		if own.PriceIn == 0 {
+			own.PriceIn, own.PriceCached, own.PriceCacheWrite = model.PriceIn, cmp.Or(own.PriceCached, model.PriceCached), cmp.Or(own.PriceCacheWrite, model.PriceCacheWrite)
+		}
+		if own.PriceOut == 0 {
+			own.PriceOut, own.PriceReasoning = model.PriceOut, cmp.Or(own.PriceReasoning, model.PriceReasoning)
 		}
 		return llm.Service{
-			BaseURL: own.BaseURL, APIKey: s.read(table+".api_key", own.APIKey), Model: own.Name, AzureVersion: own.AzureAPIVersion,
-			NoImages: !model.Images, PriceIn: cmp.Or(own.PriceIn, model.PriceIn), PriceOut: cmp.Or(own.PriceOut, model.PriceOut),
+			BaseURL: own.BaseURL, APIKey: s.read(table+".api_key", own.APIKey), Model: own.Name, API: llm.API(own.API), AzureVersion: own.AzureAPIVersion, NoImages: !model.Images,
+			PriceIn: own.PriceIn, PriceOut: own.PriceOut, PriceCached: own.PriceCached, PriceCacheWrite: own.PriceCacheWrite, PriceReasoning: own.PriceReasoning,
 		}
 	}
 	all := llm.Config{
@@ -58,11 +65,13 @@ func embeddingService(model config.Model) (llm.Service, error) {
 	return llm.Service{BaseURL: own.BaseURL, APIKey: key, Model: own.Name, AzureVersion: own.AzureAPIVersion, PriceIn: own.PriceIn}, s.faults
 }
 
-func toolServers(configured map[string]config.ToolServer) (servers []mcp.Server, _ error) {
+func toolServers(configured map[string]config.ToolServer, dataDir string) (servers []mcp.Server, _ error) {
 	var s secrets
 	for _, name := range slices.Sorted(maps.Keys(configured)) {
 		own, table := configured[name], "tools."+name
 		server := mcp.Server{Name: name, Command: own.Command, Folder: own.Folder, URL: own.URL, Timeout: own.Patience, Headers: map[string]string{}}
+		// A login is kept outside the database, and so outside its exports and backups.
+		server.LoginFile = filepath.Join(dataDir, "logins", name+".json")
 		for _, variable := range own.PassEnv {
 			if value, set := os.LookupEnv(variable); set {
 				server.Env = append(server.Env, variable+"="+value)

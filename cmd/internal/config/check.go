@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"azubi/adapters/llm"
 	"azubi/bot"
 	"azubi/storage/jobs"
 )
@@ -101,8 +102,18 @@ func (f *file) checkService(table string, service *Service) {
 	}
 	service.BaseURL = strings.TrimRight(service.BaseURL, "/")
 	f.checkSecret(table+".api_key", &service.APIKey)
-	if !isAmount(service.PriceIn) || !isAmount(service.PriceOut) {
-		f.fault(table+".price_in", "and price_out can't be negative")
+	if !isAmount(min(service.PriceIn, service.PriceOut, service.PriceCached, service.PriceCacheWrite, service.PriceReasoning)) {
+		f.fault(table+".price_in", "and the other prices can't be negative")
+	}
+	switch llm.API(service.API) {
+	case "", llm.OpenAI:
+	case llm.Anthropic:
+		if service.BaseURL == "" { // with its address and its key, no variable that is meant for OpenAI comes in
+			service.BaseURL = "https://api.anthropic.com"
+			f.needSecret(table+".api_key", new(service.APIKey))
+		}
+	default:
+		f.fault(table+".api", `has to be "openai" or "anthropic"`)
 	}
 	if table != "model" && f.lines[table] != 0 && service.Name == "" {
 		f.fault(table+".name", "is needed")
@@ -114,6 +125,10 @@ func (f *file) checkModel(model *Model) {
 	f.checkService("model.cheap", &model.Cheap)
 	f.checkService("model.fallback", &model.Fallback)
 	f.checkService("model.embedding", &model.Embedding)
+	embedsAtAnthropic := model.Embeds() && model.Embedding.BaseURL == "" && model.API == string(llm.Anthropic)
+	if embedsAtAnthropic || model.Embedding.API == string(llm.Anthropic) {
+		f.fault("model.embedding.base_url", "has to be that of an OpenAI-compatible service, since Anthropic has no embeddings")
+	}
 	f.atLeast("model.context_tokens", model.ContextTokens, smallestContext)
 	f.atLeast("model.parallel", model.Parallel, 1)
 	f.atLeast("model.background_tokens_per_day", model.BackgroundTokensPerDay, 0)

@@ -51,7 +51,7 @@ func defaults() Config {
 		RetentionDays: 180,
 		Persona:       Persona{Name: "Azubi"},
 		Limits:        Limits{TurnsPerHour: 120, Steps: 12, TurnTime: "10m"},
-		Learning:      Learning{FromConversation: true, Passes: 3},
+		Learning:      Learning{FromConversation: true, Hints: true, Passes: 3},
 		Review:        Review{Schedule: "0 9 * * 1-5", ReportSchedule: "0 9 * * 1", CardsPerDay: 5, OpenCards: 20, AutoApply: []string{"link"}},
 		Dream:         Dream{Schedule: "30 3 * * *", ArchiveAfterDays: 60},
 		Backup:        Backup{Schedule: "0 2 * * *", Keep: 7},
@@ -111,7 +111,7 @@ func (m *Service) applyVariables(urlVariable, nameVariable, keyVariable string) 
 		return nil
 	}
 	if paired && address != m.BaseURL {
-		m.APIKey = Secret{}
+		m.APIKey, m.API = Secret{}, ""
 	}
 	m.BaseURL = cmp.Or(address, m.BaseURL)
 	if strings.TrimSpace(os.Getenv(keyVariable)) != "" {

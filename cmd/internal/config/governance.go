@@ -115,15 +115,21 @@ func (f *file) checkToolServer(name string, server ToolServer) ToolServer {
 	isProgram := len(server.Command) > 0 && server.URL == ""
 	isRemote := len(server.Command) == 0 && isHTTP(server.URL)
 	hasProgramKeys := len(server.Env)+len(server.Secrets)+len(server.PassEnv)+len(server.Folder) > 0
-	hasRemoteKeys := server.Token != Secret{} || len(server.Headers) > 0
+	hasLoginKeys := server.ClientID != "" || server.ClientSecret != Secret{} || len(server.Scopes) > 0
+	hasRemoteKeys := server.Token != Secret{} || len(server.Headers) > 0 || hasLoginKeys
 	switch {
 	case !isProgram && !isRemote:
 		f.fault(table, `needs either a command like ["npx", "server"] or a url like "https://tools.example.org/mcp"`)
 	case isProgram && hasRemoteKeys, isRemote && hasProgramKeys:
-		f.fault(table, "mixes keys: token and headers go with a url, and env, secrets, pass_env and folder with a command")
+		f.fault(table, "mixes keys: token, headers and those of a login go with a url, and env, secrets, pass_env and folder with a command")
+	case hasLoginKeys && server.Token != Secret{}:
+		f.fault(table, "has a token and the keys of a login, and can use only one of them")
+	case server.ClientSecret != Secret{} && server.ClientID == "":
+		f.fault(table+".client_id", "is needed with a client_secret")
 	}
 	server.Folder, server.Patience = f.resolve(server.Folder), f.duration(table+".timeout", cmp.Or(server.Timeout, "1m"))
 	f.checkSecret(table+".token", &server.Token)
+	f.checkSecret(table+".client_secret", &server.ClientSecret)
 	for key, secrets := range map[string]map[string]Secret{"secrets": server.Secrets, "headers": server.Headers} {
 		for name, secret := range secrets {
 			f.needSecret(table+"."+key+"."+name, &secret)

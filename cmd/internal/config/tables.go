@@ -44,9 +44,13 @@ type Service struct {
 	BaseURL         string  `toml:"base_url"`
 	Name            string  `toml:"name"`
 	APIKey          Secret  `toml:"api_key"`
+	API             string  `toml:"api"`
 	AzureAPIVersion string  `toml:"azure_api_version"`
 	PriceIn         float64 `toml:"price_in"`
 	PriceOut        float64 `toml:"price_out"`
+	PriceCached     float64 `toml:"price_cached"`
+	PriceCacheWrite float64 `toml:"price_cache_write"`
+	PriceReasoning  float64 `toml:"price_reasoning"`
 }
 
 // Model is the [model] table.
@@ -99,6 +103,10 @@ type ToolServer struct {
 	Headers map[string]Secret `toml:"headers"`
 	Timeout string            `toml:"timeout"`
 
+	ClientID     string   `toml:"client_id"`
+	ClientSecret Secret   `toml:"client_secret"`
+	Scopes       []string `toml:"scopes"`
+
 	Green      []string `toml:"green"`
 	Yellow     []string `toml:"yellow"`
 	Red        []string `toml:"red"`
@@ -136,6 +144,7 @@ type Learning struct {
 	FromConversation bool  `toml:"from_conversation"`
 	Careful          bool  `toml:"careful"`
 	JudgedChecks     *bool `toml:"judged_checks"`
+	Hints            bool  `toml:"hints"`
 	Passes           int   `toml:"passes"`
 }
 

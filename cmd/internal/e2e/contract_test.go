@@ -22,6 +22,7 @@ func runContract(t *testing.T, connect newPlatform) {
 		"text stays text, and a long one is split":    formatting,
 		"a person has one vote, and can take it back": votes,
 		"attachments are read, or refused":            attachments,
+		"files go out, once each":                     filesGoOut,
 		"a deleted message is forgotten":              deletions,
 		"trouble on the way gives one answer":         trouble,
 		"a crash in mid-answer gives one answer":      crashInMidAnswer,
@@ -98,10 +99,10 @@ func speaksOnlyWhenSpokenTo(t *testing.T, o *office) {
 	o.edit(o.general, chatter, "now with a mention")
 
 	answer := o.ask("Hello & <welcome>")
-	require.Equal(t, "Message from asker:\nHello & <welcome>", o.model.prompt().last().Content)
+	require.Equal(t, "Message from asker:\nHello & <welcome>", o.model.prompt().asked())
 	o.say(o.general, post{user: member, thread: answer.thread, text: "And in French?"})
 	o.next(o.general, answer.thread)
-	require.Equal(t, "Message from member:\nAnd in French?", o.model.prompt().last().Content)
+	require.Equal(t, "Message from member:\nAnd in French?", o.model.prompt().asked())
 
 	// Colleagues turn to each other, until one turns back.
 	o.say(o.general, post{user: asker, thread: answer.thread, to: member, text: "what do you think?"})
@@ -322,4 +323,13 @@ func revokedToken(t *testing.T, o *office) {
 	o.revoke()
 	require.Regexp(t, `token.*(matrix\.token|slack\.bot_token)`, o.awaitLog("azubi:"))
 	require.Error(t, o.end(nil))
+}
+
+func filesGoOut(t *testing.T, o *office) {
+	o.model.on(turn, steps(call("send_file", fields{"name": "hours.csv", "content": "who,what\nops,=1+1"}), call("send_file", fields{"name": "plan.md", "content": "# Plan"}), reply{text: "Attached."}))
+	answer := o.ask("The hours, please")
+	require.Equal(t, "Attached.", answer.text)
+	require.Equal(t, attached{name: "hours.csv", data: []byte("who,what\nops,'=1+1\n")}, o.next(o.general, answer.thread).file)
+	require.Equal(t, attached{name: "plan.md", data: []byte("# Plan")}, o.next(o.general, answer.thread).file)
+	o.requireQuiet(3)
 }

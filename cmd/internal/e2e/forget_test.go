@@ -30,7 +30,7 @@ var (
 		sources sources.log sources.names sources.passages subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
 	tablesWithoutText = strings.Fields(`adapters.state cards cards.daily cards.digest channels channels.private channels.seen
 		conversations.current conversations.erased conversations.holders documents.categories documents.files documents.learnings documents.predecessors
-		documents.ranking documents.upstreams documents.usage dream.fingerprints dream.verdicts forget.quotes format inbox.reactions
+		documents.ranking documents.upstreams documents.usage dream.fingerprints dream.verdicts forget.quotes format hints hints.ids inbox.reactions
 		inbox.receipts inbox.threads index index.segments index.tools jobs jobs.agenda jobs.appointments jobs.queued learning.changed learning.fresh
 		learning.results learning.undoable listener.unheard logger.waiting mirror outbox.messages outbox.openings outbox.posts
 		people people.handles people.languages proposals.open questions.approvals questions.caused questions.held questions.latest questions.lines

@@ -115,7 +115,9 @@ trust_hints = true`, everything, tm.home, filesystem, share))
 		return s.send(event{Text: "Use " + tool})
 	}
 	require.Contains(t, use("all__get-sum", fields{"a": 2, "b": 3})[0].Text, "5")
-	require.Contains(t, use("all__get-tiny-image", fields{})[0].Text, "an image")
+	s.model.on(turn, steps(call("all__get-tiny-image", fields{}), reply{text: "A logo."}))
+	s.ask("u1", "Show the image")
+	require.Len(t, s.model.prompt().last().Images, 1)
 	variables := use("all__get-env", fields{})[0].Text
 	require.Contains(t, variables, "given")
 	require.NotRegexp(t, "hidden|OPENAI|AZUBI", variables)

@@ -265,12 +265,30 @@ func (r *rooms) shown(room string) (all []shown) {
 			s = find(content.RelatesTo.GetReplaceID())
 			s.markup, s.edits = content.NewContent.FormattedBody, s.edits+1
 		default:
-			all = append(all, shown{id: evt.ID.String(), thread: content.RelatesTo.GetThreadParent().String(), markup: content.FormattedBody})
+			all = append(all, shown{id: evt.ID.String(), thread: content.RelatesTo.GetThreadParent().String(), markup: content.FormattedBody, file: r.download(content)})
 			s = &all[len(all)-1]
 		}
 		s.text, s.footer = words(footerTag.ReplaceAllString(s.markup, "")), words(footerTag.FindString(s.markup))
 	}
 	return all
+}
+
+// download returns a message's file, which has to be encrypted if the room is.
+func (r *rooms) download(content *mx.MessageEventContent) attached {
+	if !content.MsgType.IsMedia() {
+		return attached{}
+	}
+	require.Equal(r.t, r.encrypted, content.File != nil)
+	address := content.URL
+	if r.encrypted {
+		address = content.File.URL
+	}
+	data, err := r.people[asker].DownloadBytes(r.t.Context(), address.ParseOrIgnore())
+	require.NoError(r.t, err)
+	if r.encrypted {
+		require.NoError(r.t, content.File.DecryptInPlace(data))
+	}
+	return attached{name: content.GetFileName(), data: data}
 }
 
 func (r *rooms) working(room string) bool {

@@ -7,10 +7,12 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 )
 
@@ -36,6 +38,7 @@ type request struct {
 	ToolChoice string `json:"tool_choice"`
 
 	size int
+	body []byte
 	// gone closes when the bot hangs up.
 	gone <-chan struct{}
 }
@@ -75,6 +78,8 @@ type reply struct {
 	// again is how many more times it makes the call, with %d in its arguments counting up.
 	again  int
 	status int
+	// finish is the reason for its end, unless that is "stop".
+	finish string
 	// more yields further text, piece by piece, until it is closed.
 	more <-chan string
 }
@@ -97,6 +102,17 @@ func calls(tool string, arguments map[string]any) script {
 	}
 }
 
+func call(tool string, arguments map[string]any) reply {
+	encoded, _ := json.Marshal(arguments)
+	return reply{tool: tool, arguments: string(encoded)}
+}
+
+// steps gives its replies in turn, and the last one again and again.
+func steps(replies ...reply) script {
+	var made atomic.Int32
+	return func(request) reply { return replies[min(int(made.Add(1)), len(replies))-1] }
+}
+
 // hangs waits until the bot hangs up.
 func hangs(r request) reply {
 	<-r.gone
@@ -112,9 +128,11 @@ func (r request) purpose() string {
 
 func (r request) last() message { return r.Messages[len(r.Messages)-1] }
 
-// asked is the last message without what follows its request: how to cite, and the rules.
+var timeNote = regexp.MustCompile(`\(Note from the chat system: For this person it is now .*\n\n`)
+
+// asked is the last message without the time before it, and what follows its request: how to cite, and the rules.
 func (r request) asked() string {
-	asked, _, _ := strings.Cut(r.last().Content, "\n\n(Note from the chat system: The team's learned rules")
+	asked, _, _ := strings.Cut(timeNote.ReplaceAllString(r.last().Content, ""), "\n\n(Note from the chat system: The team's learned rules")
 	asked, _, _ = strings.Cut(asked, "\n\n(Note from the chat system: If you use passages")
 	return asked
 }
@@ -185,7 +203,7 @@ func (m *model) hang() <-chan struct{} {
 
 func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 	body, _ := io.ReadAll(httpRequest.Body)
-	r := request{size: len(body), gone: httpRequest.Context().Done()}
+	r := request{size: len(body), body: body, gone: httpRequest.Context().Done()}
 	if err := json.Unmarshal(body, &r); err != nil {
 		http.Error(w, err.Error(), http.StatusBadRequest)
 		return
@@ -200,6 +218,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 		answer = follow(r)
 	}
 	if answer.status != 0 {
+		w.Header().Set("Retry-After", "0.001") // so that no test waits
 		http.Error(w, fmt.Sprintf(`{"error":{"message":%q}}`, cmp.Or(answer.text, "scripted")), answer.status)
 		return
 	}
@@ -225,7 +244,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, httpRequest *http.Request) {
 		call := object{"index": i, "id": fmt.Sprint("call", i), "function": object{"name": answer.tool, "arguments": strings.ReplaceAll(answer.arguments, "%d", strconv.Itoa(i))}}
 		send(object{"choices": []object{{"delta": object{"tool_calls": []object{call}}}}})
 	}
-	send(object{"choices": []object{{"finish_reason": "stop"}}})
+	send(object{"choices": []object{{"finish_reason": cmp.Or(answer.finish, "stop")}}})
 	send(object{"usage": object{"prompt_tokens": 100, "completion_tokens": 10}})
 	_, _ = io.WriteString(w, "data: [DONE]\n\n")
 }

@@ -78,6 +78,7 @@ type shown struct {
 	edits  int
 	// choices says that a yes or no takes one click.
 	choices bool
+	file    attached
 }
 
 func (s shown) partial() bool { return strings.HasSuffix(strings.TrimSpace(s.text), " …") }

@@ -14,6 +14,7 @@ type event struct {
 	Type    string            `json:"type"`
 	ID      string            `json:"id"`
 	User    string            `json:"user"`
+	Zone    string            `json:"zone,omitempty"`
 	Channel string            `json:"channel,omitempty"`
 	Kind    string            `json:"kind,omitempty"`
 	Thread  string            `json:"thread,omitempty"`
@@ -28,6 +29,10 @@ type line struct {
 	Type, Kind, ID, Event, Channel, Thread, Text, Remark, Proposal string
 	Skills, Sources, Broken                                        []string
 	Line                                                           int
+	Files                                                          []struct {
+		Name string
+		Data []byte
+	}
 }
 
 // A session is a running `azubi chat --json`.

@@ -95,10 +95,14 @@ func (w *workspace) react(channel, user, id, emoji string) func() {
 func (w *workspace) shown(channel string) (all []shown) {
 	for _, message := range w.Messages(channel) {
 		var blocks []slackdouble.Block
-		if message.User != slackdouble.Bot || json.Unmarshal(message.Blocks, &blocks) != nil {
+		hasBlocks := json.Unmarshal(message.Blocks, &blocks) == nil
+		if message.User != slackdouble.Bot || !hasBlocks && len(message.Files) == 0 {
 			continue
 		}
 		s := shown{id: message.TS, markup: string(message.Blocks), edits: message.Edits}
+		for _, file := range message.Files {
+			s.file = attached{name: file.Name, data: file.Data}
+		}
 		if message.Thread != message.TS {
 			s.thread = message.Thread
 		}

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -24,12 +25,14 @@ type toolServer struct {
 	sending chan string
 }
 
+const serverInstructions = "Be brief with these tools."
+
 type toolArgs struct {
 	Text string `json:"text"`
 }
 
 func newToolServer(t testing.TB) *toolServer {
-	s := &toolServer{Server: sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{PageSize: 2}), sending: make(chan string, 100)}
+	s := &toolServer{Server: sdk.NewServer(&sdk.Implementation{Name: "test"}, &sdk.ServerOptions{PageSize: 2, Instructions: serverInstructions}), sending: make(chan string, 100)}
 	ended, meeting := make(chan struct{}), make(chan struct{})
 	s.add("echo", "Say a text back.", true, func(text string) string {
 		return strings.ReplaceAll(text, "LONG", strings.Repeat("A line of a result.\n", 20_000))
@@ -87,4 +90,21 @@ func newTeamWithTools(t *testing.T, rules string) (*team, *toolServer) {
 
 func (r request) offers(tool string) bool {
 	return slices.ContainsFunc(r.Tools, func(t struct{ Function struct{ Name string } }) bool { return t.Function.Name == tool })
+}
+
+// addRaw adds a tool with a schema as it is written.
+func (s *toolServer) addRaw(name, schema string, run func(arguments string) *sdk.CallToolResult) {
+	s.AddTool(&sdk.Tool{Name: name, InputSchema: json.RawMessage(schema)}, func(_ context.Context, request *sdk.CallToolRequest) (*sdk.CallToolResult, error) {
+		return run(string(request.Params.Arguments)), nil
+	})
+}
+
+func toolSays(text string) *sdk.CallToolResult {
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text}}}
+}
+
+func toolFails(text string) *sdk.CallToolResult {
+	failure := toolSays(text)
+	failure.IsError = true
+	return failure
 }

@@ -36,7 +36,7 @@ func TestAThumbsDownBringsOneNewAnswer(t *testing.T) {
 	require.Equal(t, "A better one.", again.Text)
 	require.Equal(t, answer.Thread, again.Thread)
 	require.Contains(t, s.model.prompt().last().Content, "Reconsider")
-	require.Len(t, s.model.prompt().Tools, 12)
+	require.Len(t, s.model.prompt().Tools, 13)
 
 	require.Empty(t, s.react("u3", answer, "👎"))
 	require.Len(t, s.list("feedback", "list"), 2)

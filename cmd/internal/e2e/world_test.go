@@ -164,6 +164,7 @@ func (r *resident) start() {
 	r.jobs, r.dream = jobs.NewRunner(db, log), dream.New(dream.Config{DB: db, Library: library, Model: client})
 	r.bot = bot.New(bot.Config{
 		DB: db, Library: library, Model: client, Jobs: r.jobs, Log: log, Servers: servers, TurnsPerHour: 10_000, CardsPerDay: 100, OpenCards: 100,
+		ToolRules: map[string]bot.ToolRules{"tools": {ReadOnly: []string{"status"}}},
 		Platforms: []bot.Platform{{Adapter: r.world, ReviewChannel: "review", Reviewers: []string{reviewer}}},
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), patience)

@@ -1,0 +1,162 @@
+package hints
+
+import (
+	"encoding/json"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"azubi/bot/internal/wording"
+)
+
+// Lesson is the form in which one argument has worked.
+type Lesson struct {
+	// Argument is a path like filter.labels[].
+	Argument string `json:"argument"`
+	Form     Form   `json:"form"`
+	// Value completes the form. It is one of the schema's, or of this package's.
+	Value string `json:"value,omitempty"`
+	// Needed says that the call failed without the argument.
+	Needed bool `json:"needed,omitempty"`
+}
+
+// Form is a kind of lesson. These are stored.
+type Form string
+
+const (
+	anyForm Form = "given"
+	leftOut Form = "left-out"
+	// onlyListed is about an object, and says that it takes no arguments beside those of its schema.
+	onlyListed Form = "only-listed"
+	ofType     Form = "type"
+	oneOf      Form = "one-of"
+	exactly    Form = "value"
+	anyBut     Form = "not-value"
+	inShape    Form = "shape"
+	notInShape Form = "not-shape"
+	lowerCase  Form = "lower-case"
+	upperCase  Form = "upper-case"
+	whole      Form = "whole"
+	positive   Form = "positive"
+	atMost     Form = "at-most"
+	shortText  Form = "short-text"
+	shortList  Form = "short-list"
+)
+
+var phrases = map[Form]string{
+	anyForm: wording.HintGiven, leftOut: wording.HintLeftOut, onlyListed: wording.HintOnlyListed, ofType: wording.HintType, oneOf: wording.HintOneOf,
+	exactly: wording.HintValue, anyBut: wording.HintNotValue, inShape: wording.HintShape, notInShape: wording.HintNotShape, lowerCase: wording.HintLower,
+	upperCase: wording.HintUpper, whole: wording.HintWhole, positive: wording.HintPositive, atMost: wording.HintAtMost, shortText: wording.HintShortText, shortList: wording.HintShortList,
+}
+
+// Words is the lesson as a phrase of Markdown, for people and for the model.
+func (l Lesson) Words(language wording.Language) string {
+	phrase := language.Word(phrases[l.Form])
+	if l.Value != "" {
+		phrase = language.Say(phrases[l.Form], wording.Code(l.Value))
+	}
+	if l.Argument == "" {
+		return phrase
+	}
+	if l.Needed && l.Form != anyForm {
+		phrase = language.Word(wording.HintGiven) + ", " + phrase
+	}
+	return wording.Code(l.Argument) + " " + phrase
+}
+
+// rivals reports whether two lessons can't both be followed, or one says all that the other does.
+func (l Lesson) rivals(other Lesson) bool {
+	excludes := func(form Form) bool { return form == anyBut || form == notInShape }
+	addsUp := excludes(l.Form) && excludes(other.Form)
+	return l.Argument == other.Argument && !addsUp && (l.Needed == other.Needed || l.Needed || l.Form == leftOut)
+}
+
+// followedBy reports whether the lesson has anything to say about a call, and whether the call does that.
+func (l Lesson) followedBy(arguments string) (applies, followed bool) {
+	var parsed any
+	if json.Unmarshal([]byte(arguments), &parsed) != nil || l.Form == onlyListed {
+		return false, false
+	}
+	values := valuesAt(parsed, l.Argument)
+	if len(values) == 0 {
+		return l.Needed || l.Form == leftOut, l.Form == leftOut
+	}
+	return true, !slices.ContainsFunc(values, func(value any) bool { return !l.fits(value) })
+}
+
+func valuesAt(node any, path string) (values []any) {
+	if path = strings.TrimPrefix(path, "."); path == "" && node != nil {
+		return []any{node}
+	}
+	items, _ := node.([]any)
+	if rest, ok := strings.CutPrefix(path, "[]"); ok {
+		for _, item := range items {
+			values = append(values, valuesAt(item, rest)...)
+		}
+	}
+	fields, _ := node.(object)
+	for name, field := range fields {
+		if rest, ok := strings.CutPrefix(path, name); ok && (rest == "" || strings.ContainsAny(rest[:1], ".[")) {
+			values = append(values, valuesAt(field, rest)...)
+		}
+	}
+	return values
+}
+
+func (l Lesson) fits(value any) bool {
+	text, _ := value.(string)
+	number, _ := value.(float64)
+	items, _ := value.([]any)
+	limit, _ := strconv.Atoi(l.Value)
+	switch l.Form {
+	case leftOut:
+		return false
+	case ofType:
+		return typeOf(value) == l.Value
+	case oneOf:
+		return strings.Contains(", "+l.Value+", ", ", "+encode(value)+", ")
+	case exactly, anyBut:
+		return (encode(value) == l.Value) == (l.Form == exactly)
+	case inShape, notInShape:
+		return hasShape(value, l.Value) == (l.Form == inShape)
+	case lowerCase:
+		return text == strings.ToLower(text)
+	case upperCase:
+		return text == strings.ToUpper(text)
+	case whole:
+		return number == math.Trunc(number)
+	case positive:
+		return number > 0
+	case atMost:
+		return number <= float64(limit)
+	case shortText:
+		return utf8.RuneCountInString(text) <= limit
+	case shortList:
+		return len(items) <= limit
+	default:
+		return true
+	}
+}
+
+type object = map[string]any
+
+func typeOf(value any) string {
+	switch value.(type) {
+	case string:
+		return "string"
+	case float64:
+		return "number"
+	case bool:
+		return "boolean"
+	case []any:
+		return "array"
+	}
+	return "object"
+}
+
+func encode(value any) string {
+	data, _ := json.Marshal(value) // it was JSON a moment ago
+	return string(data)
+}
