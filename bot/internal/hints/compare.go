@@ -3,12 +3,10 @@ package hints
 import (
 	"encoding/json"
 	"maps"
-	"math"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"azubi/skills/runs"
 )
@@ -74,6 +72,8 @@ func changesIn(schema part, path string, before, after object) (changes []change
 		case reflect.DeepEqual(was, is):
 		case len(own) > 0 && len(name) <= longestWord:
 			changes = append(changes, changesOf(own, change{Lesson{Argument: argument}, name}, was, is, schema.requires(name))...)
+		case was != nil && is != nil && len(schema.all("properties")) == 0: // in an object with any names
+			changes = append(changes, changesOf(nil, change{Lesson{Argument: strings.TrimPrefix(path+".*", ".")}, name}, was, is, true)...)
 		case is == nil && len(schema.all("properties")) > 0:
 			changes = append(changes, change{Lesson{Argument: path, Form: onlyListed}, name})
 		default: // a name that the schema lacks is data too
@@ -95,7 +95,7 @@ func changesOf(schema part, c change, was, is any, required bool) []change {
 	case was == nil:
 		c.Needed = true
 		c.Form, c.Value = formOfNew(schema, is)
-	case typeOf(was) != typeOf(is):
+	case reflect.TypeOf(was) != reflect.TypeOf(is):
 		c.Form, c.Value = ofType, typeOf(is)
 		if form, value := formOfValue(schema, was, is, required); form == inShape || form == oneOf {
 			c.Form, c.Value = form, value
@@ -121,80 +121,4 @@ func changesOfItems(schema part, c change, was, is []any) []change {
 		c.Form, c.Value = shortList, limit
 	}
 	return []change{c}
-}
-
-// formOfNew describes a value that was missing before.
-func formOfNew(schema part, is any) (Form, string) {
-	if _, isBoolean := is.(bool); isBoolean || schema.suggests(is) {
-		return exactly, encode(is)
-	}
-	if listed := schema.listed(); slices.Contains(listed, encode(is)) && len(listed) <= mostListed {
-		return oneOf, strings.Join(listed, ", ")
-	}
-	if name := shapeOf(is); name != "" {
-		return inShape, name
-	}
-	return anyForm, ""
-}
-
-// formOfValue says what sets a value that works apart from one that doesn't. That is nothing if they only differ as data.
-func formOfValue(schema part, was, is any, required bool) (Form, string) {
-	_, isBoolean := is.(bool)
-	listed := schema.listed()
-	switch worksListed := slices.Contains(listed, encode(is)); {
-	case isBoolean:
-		return exactly, encode(is)
-	case worksListed && slices.Contains(listed, encode(was)):
-		return anyBut, encode(was)
-	case worksListed && len(listed) <= mostListed:
-		return oneOf, strings.Join(listed, ", ")
-	case worksListed:
-		return exactly, encode(is)
-	}
-	if name := shapeOf(is); name != "" && !hasShape(was, name) {
-		return inShape, name
-	}
-	form, value := formOfText(was, is)
-	if form == "" {
-		form, value = formOfNumber(was, is, required)
-	}
-	if form == "" && schema.suggests(is) {
-		return exactly, encode(is)
-	}
-	return form, value
-}
-
-func formOfText(wasValue, isValue any) (Form, string) {
-	was, _ := wasValue.(string)
-	is, _ := isValue.(string)
-	lost, limit := shapeOf(was), limitWithin(float64(utf8.RuneCountInString(is)))
-	const shortestCut = 20 // a shorter text that begins another is more likely just another name
-	switch {
-	case was == "" || is == "":
-	case is == strings.ToLower(was):
-		return lowerCase, ""
-	case is == strings.ToUpper(was):
-		return upperCase, ""
-	case lost != "" && !hasShape(is, lost) && strings.Contains(was, is):
-		return notInShape, lost
-	case len(is) >= shortestCut && len(was) > len(is) && was[:len(is)/2] == is[:len(is)/2] && len(was)-len(is) > len(is)/10:
-		return shortText, limit
-	}
-	return "", ""
-}
-
-// formOfNumber takes a smaller number for a limit only if it is optional. One that is required is more likely an id or an amount.
-func formOfNumber(wasValue, isValue any, required bool) (Form, string) {
-	was, wasNumber := wasValue.(float64)
-	is, isNumber := isValue.(float64)
-	switch {
-	case !wasNumber || !isNumber:
-	case was != math.Trunc(was) && is == math.Trunc(is):
-		return whole, ""
-	case was <= 0 && is > 0:
-		return positive, ""
-	case is < was && !required && limitWithin(is) == written(is):
-		return atMost, limitWithin(is)
-	}
-	return "", ""
 }

@@ -35,20 +35,34 @@ const (
 	exactly    Form = "value"
 	anyBut     Form = "not-value"
 	inShape    Form = "shape"
-	notInShape Form = "not-shape"
+	// The values of these six are a [mask], or punctuation marks.
+	inMask     Form = "mask"
+	prefixed   Form = "prefix"
+	suffixed   Form = "suffix"
+	unprefixed Form = "no-prefix"
+	unsuffixed Form = "no-suffix"
+	without    Form = "without"
+
+	spelledOut Form = "spelled-out"
 	lowerCase  Form = "lower-case"
 	upperCase  Form = "upper-case"
 	whole      Form = "whole"
 	positive   Form = "positive"
+	negative   Form = "negative"
+	multiplied Form = "multiplied"
+	divided    Form = "divided"
 	atMost     Form = "at-most"
+	atLeast    Form = "at-least"
 	shortText  Form = "short-text"
 	shortList  Form = "short-list"
 )
 
 var phrases = map[Form]string{
 	anyForm: wording.HintGiven, leftOut: wording.HintLeftOut, onlyListed: wording.HintOnlyListed, ofType: wording.HintType, oneOf: wording.HintOneOf,
-	exactly: wording.HintValue, anyBut: wording.HintNotValue, inShape: wording.HintShape, notInShape: wording.HintNotShape, lowerCase: wording.HintLower,
+	exactly: wording.HintValue, anyBut: wording.HintNotValue, inShape: wording.HintShape, lowerCase: wording.HintLower,
 	upperCase: wording.HintUpper, whole: wording.HintWhole, positive: wording.HintPositive, atMost: wording.HintAtMost, shortText: wording.HintShortText, shortList: wording.HintShortList,
+	inMask: wording.HintMask, prefixed: wording.HintPrefix, suffixed: wording.HintSuffix, unprefixed: wording.HintNoPrefix, unsuffixed: wording.HintNoSuffix, without: wording.HintWithout,
+	spelledOut: wording.HintSpelledOut, negative: wording.HintNegative, multiplied: wording.HintMultiplied, divided: wording.HintDivided, atLeast: wording.HintAtLeast,
 }
 
 // Words is the lesson as a phrase of Markdown, for people and for the model.
@@ -68,8 +82,7 @@ func (l Lesson) Words(language wording.Language) string {
 
 // rivals reports whether two lessons can't both be followed, or one says all that the other does.
 func (l Lesson) rivals(other Lesson) bool {
-	excludes := func(form Form) bool { return form == anyBut || form == notInShape }
-	addsUp := excludes(l.Form) && excludes(other.Form)
+	addsUp := l.Form == anyBut && other.Form == anyBut
 	return l.Argument == other.Argument && !addsUp && (l.Needed == other.Needed || l.Needed || l.Form == leftOut)
 }
 
@@ -98,6 +111,9 @@ func valuesAt(node any, path string) (values []any) {
 	}
 	fields, _ := node.(object)
 	for name, field := range fields {
+		if strings.HasPrefix(path, "*") {
+			name = "*"
+		}
 		if rest, ok := strings.CutPrefix(path, name); ok && (rest == "" || strings.ContainsAny(rest[:1], ".[")) {
 			values = append(values, valuesAt(field, rest)...)
 		}
@@ -119,16 +135,28 @@ func (l Lesson) fits(value any) bool {
 		return strings.Contains(", "+l.Value+", ", ", "+encode(value)+", ")
 	case exactly, anyBut:
 		return (encode(value) == l.Value) == (l.Form == exactly)
-	case inShape, notInShape:
-		return hasShape(value, l.Value) == (l.Form == inShape)
+	case inShape:
+		return hasShape(value, l.Value)
+	case inMask:
+		return mask(text) == l.Value || marksOnlyIn(l.Value, "") != "" && marksOnlyIn(text, l.Value) == ""
+	case prefixed, unprefixed:
+		return strings.HasPrefix(mask(text), l.Value) == (l.Form == prefixed)
+	case suffixed, unsuffixed:
+		return strings.HasSuffix(mask(text), l.Value) == (l.Form == suffixed)
+	case without:
+		return !strings.ContainsAny(text, strings.ReplaceAll(l.Value, space, " "))
+	case spelledOut:
+		return !code.MatchString(text)
 	case lowerCase:
 		return text == strings.ToLower(text)
 	case upperCase:
 		return text == strings.ToUpper(text)
 	case whole:
 		return number == math.Trunc(number)
-	case positive:
-		return number > 0
+	case positive, negative:
+		return (number > 0) == (l.Form == positive)
+	case atLeast:
+		return number >= float64(limit)
 	case atMost:
 		return number <= float64(limit)
 	case shortText:
@@ -143,7 +171,7 @@ func (l Lesson) fits(value any) bool {
 type object = map[string]any
 
 func typeOf(value any) string {
-	switch value.(type) {
+	switch value := value.(type) {
 	case string:
 		return "string"
 	case float64:
@@ -151,6 +179,9 @@ func typeOf(value any) string {
 	case bool:
 		return "boolean"
 	case []any:
+		if len(value) > 0 && !slices.ContainsFunc(value, func(item any) bool { _, isList := item.([]any); return isList }) {
+			return "array of " + typeOf(value[0]) + "s"
+		}
 		return "array"
 	}
 	return "object"

@@ -4,6 +4,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
+	"time"
 )
 
 // A shape is a usual way to write a value. Its name stands for it in a hint, so that no value has to.
@@ -30,8 +32,9 @@ var shapes = []shape{
 	newShape("YYYYMMDD", `20\d\d[01]\d[0-3]\d`),
 	newShape("YYYY-MM", `\d{4}-[01]\d`),
 	newShape("DD.MM.YYYY", `\d\d?\.\d\d?\.\d{4}`),
-	newShape("MM/DD/YYYY", `[01]?\d/(1[3-9]|[23]\d)/\d{4}`),
-	newShape("DD/MM/YYYY", `(1[3-9]|[23]\d)/[01]?\d/\d{4}`),
+	newShape("MM/DD/YYYY", `(0?\d|1[0-2])/\d\d?/\d{4}`),
+	newShape("DD/MM/YYYY", `\d\d?/(0?\d|1[0-2])/\d{4}`),
+	newShape("DD-MM-YYYY", `\d\d-\d\d-\d{4}`),
 	newShape("hh:mm:ss", `\d\d:\d\d:\d\d`),
 	newShape("hh:mm", `\d\d:\d\d`),
 	newShape("PT1H30M", `P(\d+[YMWD])+(T(\d+[HMS])+)?|PT(\d+[HMS])+`),
@@ -39,39 +42,36 @@ var shapes = []shape{
 	newShape("Unix time in ms", `[12]\d{12}`),
 	newShape("Unix time in s", `[12]\d{9}`),
 	newShape("UUID", `(?i)[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}`),
-	newShape("+<digits>", `\+\d{7,15}`),
-	newShape("<digits>", `\d+`),
+	newShape("+<digits only>", `\+\d{7,15}`),
 	newShape("v1.2.3", `v\d+(\.\d+)+`),
-	newShape("1.2.3", `\d+\.\d+\.\d+`),
 	newShape("#rrggbb", `(?i)#[\da-f]{6}`),
 	newShape("ABC-123", `[A-Z][A-Z\d]*-\d+`),
-	newShape("name@domain", `[^\s@]+@[^\s@]+\.\w+`),
+	newShape("name@domain", `[\w.+-]+@[\w.-]+\.\w+`),
 	newShape("https://…", `https?://\S+`),
-	newShape("#name", `#\S+`),
-	newShape("@name", `@\S+`),
 	newShape("/absolute/path", `/.*`),
 	newShape("Area/City", `(Africa|America|Asia|Atlantic|Australia|Europe|Indian|Pacific)/[\w/-]+`),
-	newShape("name.ext", `[^\s/]+\.[a-z]{1,5}`),
-	newShape("name/name", `[\w.-]+(/[\w.-]+)+`),
 	newShape("JSON", `(?s)\{.*\}|\[.*\]`),
-	newShape("key:value", `[a-z]+:\S+( [a-z]+:\S+)*`),
-	newShape("a,b,c", `[^\s,]+(,[^\s,]+)+`),
-	newShape("en-US", `[a-z]{2}-[A-Z]{2}`),
-	newShape("en_US", `[a-z]{2}_[A-Z]{2}`),
-	newShape("lower-case-with-hyphens", `[a-z\d]+(-[a-z\d]+)+`),
-	newShape("lower_case_with_underscores", `[a-z\d]+(_[a-z\d]+)+`),
-	newShape("UPPER_CASE_WITH_UNDERSCORES", `[A-Z\d]+(_[A-Z\d]+)+`),
+	newShape("language-REGION", `[a-z]{2}-[A-Z]{2}`),
+	newShape("language_REGION", `[a-z]{2}_[A-Z]{2}`),
 }
 
-// shapeOf returns the name of a value's shape, or nothing. That a number has digits says nothing.
+// shapeOf returns the name of a value's shape, or nothing.
 func shapeOf(value any) string {
-	_, isNumber := value.(float64)
 	for _, s := range shapes {
-		if s.pattern.MatchString(written(value)) && (!isNumber || s.name != "<digits>") {
+		if s.pattern.MatchString(written(value)) {
 			return s.name
 		}
 	}
 	return ""
+}
+
+// shapeBeside is shapeOf for a value that has taken another's place. Only that can tell the day from the month in 05/03/2027.
+func shapeBeside(value, earlier any) string {
+	dayFirst, err := time.Parse("2/1/2006", written(value))
+	if err == nil && dayFirst.Day() != int(dayFirst.Month()) && strings.HasPrefix(written(earlier), dayFirst.Format(time.DateOnly)) {
+		return "DD/MM/YYYY"
+	}
+	return shapeOf(value)
 }
 
 func hasShape(value any, name string) bool {

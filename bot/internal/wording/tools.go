@@ -24,7 +24,17 @@ const (
 	HintValue      = "with the value %s"
 	HintNotValue   = "with another value than %s"
 	HintShape      = "in the form %s"
-	HintNotShape   = "bare, and not in the form %s"
+	HintMask       = "in the pattern %s, with your own letters and digits in place of those"
+	HintPrefix     = "with a prefix in the pattern %s before the plain value"
+	HintSuffix     = "with an ending in the pattern %s after the plain value"
+	HintNoPrefix   = "without a prefix in the pattern %s"
+	HintNoSuffix   = "without an ending in the pattern %s"
+	HintWithout    = "without any of the characters %s"
+	HintSpelledOut = "spelled out, and not as a short code"
+	HintNegative   = "below zero"
+	HintMultiplied = "in a smaller unit: the obvious number times %s"
+	HintDivided    = "in a larger unit: the obvious number divided by %s"
+	HintAtLeast    = "no lower than %s"
 	HintLower      = "in lower case"
 	HintUpper      = "in upper case"
 	HintWhole      = "as a whole number"
@@ -54,7 +64,17 @@ var germanTools = map[string]string{
 	HintValue:      "mit dem Wert %s",
 	HintNotValue:   "mit einem anderen Wert als %s",
 	HintShape:      "in der Form %s",
-	HintNotShape:   "ohne Zusatz, also nicht in der Form %s",
+	HintMask:       "nach dem Muster %s, mit eigenen Buchstaben und Ziffern",
+	HintPrefix:     "mit einem Präfix nach dem Muster %s vor dem eigentlichen Wert",
+	HintSuffix:     "mit einer Endung nach dem Muster %s hinter dem eigentlichen Wert",
+	HintNoPrefix:   "ohne ein Präfix nach dem Muster %s",
+	HintNoSuffix:   "ohne eine Endung nach dem Muster %s",
+	HintWithout:    "ohne die Zeichen %s",
+	HintSpelledOut: "ausgeschrieben, nicht als Kürzel",
+	HintNegative:   "kleiner als null",
+	HintMultiplied: "in einer kleineren Einheit: die naheliegende Zahl mal %s",
+	HintDivided:    "in einer größeren Einheit: die naheliegende Zahl geteilt durch %s",
+	HintAtLeast:    "nicht niedriger als %s",
 	HintLower:      "in Kleinbuchstaben",
 	HintUpper:      "in Großbuchstaben",
 	HintWhole:      "als ganze Zahl",

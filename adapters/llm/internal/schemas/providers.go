@@ -48,7 +48,7 @@ func gemini(node any) Object {
 	delete(schema, "anyOf")
 	switch {
 	case len(choices) > 0:
-	case len(types) == 1:
+	case len(types) == 1 && types[0] != "null":
 		return geminiOfOneType(schema)
 	case len(types) == 0 && schema["enum"] != nil:
 		choices = ofTypes(typesOfValues(list(schema["enum"])))

@@ -83,6 +83,7 @@ func TestGeminiGetsItsPartOfOpenAPI(t *testing.T) {
 		`{"type":["string","null"],"description":"A."}`:                            `{"type":"string","description":"A."}`,
 		`{"anyOf":[{"type":"null"},{"const":"x"},{"const":1}],"description":"A."}`: `{"anyOf":[{"type":"string","enum":["x"],"description":"A."},{"type":"number","description":"(enum: [1])"}]}`,
 		`{"type":"string","format":"uuid"}`:                                        `{"type":"string","description":"(format: uuid)"}`,
+		`{"type":"null"}`:                                                          `{"type":"string","nullable":true}`,
 		`{"type":"integer","exclusiveMinimum":0}`:                                  `{"type":"integer","description":"(exclusiveMinimum: 0)"}`,
 		`{"type":"object","properties":{},"additionalProperties":true}`:            `{"type":"object"}`,
 		`{}`: `{"anyOf":[{"type":"string"},{"type":"number"},{"type":"boolean"},{"type":"object"}]}`,
