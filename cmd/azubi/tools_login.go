@@ -40,7 +40,7 @@ func (c *cli) loginCommand() *cobra.Command {
 			Visit:    func(ctx context.Context, link string) (url.Values, error) { return awaitReturn(ctx, link, listener) },
 		})
 		if err == nil {
-			_, err = fmt.Printf("Logged in to %s, which has %d tools.\n", args[0], tools)
+			_, err = fmt.Printf("Logged in to %s. Tools: %d.\n", args[0], tools)
 		}
 		return err
 	})
