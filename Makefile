@@ -20,7 +20,7 @@ PYTHON := $(BUILD)/venv/bin/python
 # goolm is Matrix's encryption in pure Go.
 TAGS := -tags goolm
 
-.PHONY: build run test test-race test-crashes test-interop lint bench bench-learning dist clean
+.PHONY: build run test test-race test-crashes test-interop lint bench bench-learning bench-hints tool-correction dist clean
 
 build:
 	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
@@ -70,6 +70,14 @@ RESULTS ?= $(BUILD)/$(if $(MESSAGES),listening,learning).jsonl
 AT_ONCE ?= 1
 bench-learning: build
 	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE) $(if $(DREAM),-dream) $(MESSAGES)
+
+# These two use that model too. The first takes AT_ONCE, and SET, which is held-out unless it is given.
+bench-hints: RESULTS = $(BUILD)/hints-$(or $(SET),held-out).jsonl
+bench-hints: build
+	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -hints -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE)
+
+tool-correction: build $(SERVERS)/installed
+	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -file-server "$(SERVERS)/node_modules/.bin/mcp-server-filesystem"
 
 # Each archive has the binary, the docs, the files for systemd and Docker, and shell completion.
 dist: build

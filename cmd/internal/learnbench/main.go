@@ -1,6 +1,7 @@
 // Learnbench measures how well Azubi learns from corrections, through the built
 // binary and the model in OPENAI_BASE_URL, OPENAI_API_KEY and AZUBI_MODEL.
 // Given files of labelled messages, it measures only what is heard in those.
+// With -hints it measures what the bot learns of picky tools, and with -file-server it shows a correction about a real one.
 //
 // For a small model, AZUBI_BENCH_TOOLS=off sets model.built_in_tools to false,
 // and AZUBI_BENCH_CAREFUL=on sets learning.careful.
@@ -22,10 +23,10 @@ import (
 )
 
 type options struct {
-	binary, results, set string
-	only                 *regexp.Regexp
-	brief, dream         bool
-	parallel             int
+	binary, results, set, fileServer string
+	only                             *regexp.Regexp
+	brief, dream, hints              bool
+	parallel                         int
 }
 
 func (o options) wants(name, set string) bool {
@@ -40,13 +41,20 @@ func main() {
 	flag.StringVar(&o.set, "set", "", "play only this `set`: tuning or held-out")
 	flag.BoolVar(&o.brief, "brief", false, "stop a scenario after its correction, for work on the prompts")
 	flag.BoolVar(&o.dream, "dream", false, "also approve all that a dream proposes, and ask again")
+	flag.BoolVar(&o.hints, "hints", false, "measure the hints on planted quirks")
+	flag.StringVar(&o.fileServer, "file-server", "", "correct the bot about the tools of this `program`, MCP's filesystem server")
 	flag.IntVar(&o.parallel, "parallel", 1, "play this `number` of messages at once")
 	flag.Parse()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	if flag.NArg() > 0 {
+	switch {
+	case o.hints:
+		err = measureHints(ctx, o)
+	case o.fileServer != "":
+		err = showToolCorrection(ctx, o)
+	case flag.NArg() > 0:
 		err = measureListening(ctx, o, flag.Args())
-	} else {
+	default:
 		err = measureScenarios(ctx, o)
 	}
 	if stop(); err != nil {

@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -14,7 +13,6 @@ import (
 	"net/http/httputil"
 	"net/url"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -33,6 +31,8 @@ type rig struct {
 	// reply, once it is set, answers every turn. Then only listen calls reach the model, and only while listening is set.
 	reply     string
 	listening bool
+	// turnsOnly lets only turns reach the model, and firstStepOnly only until they have made a call.
+	turnsOnly, firstStepOnly bool
 	// status is that of the model's last response.
 	status int
 }
@@ -102,11 +102,21 @@ func (r *rig) script(reply string, listening bool) {
 	r.reply, r.listening = reply, listening
 }
 
+func (r *rig) onlyTurns(firstStepOnly bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.turnsOnly, r.firstStepOnly = true, firstStepOnly
+}
+
 // answerItself reports whether it has stood in for the model.
 func (r *rig) answerItself(w http.ResponseWriter, body []byte) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	text, listens := r.reply, bytes.Contains(body, []byte(`"name":"listen"`))
+	isSideCall, hasResult := bytes.Contains(body, []byte(`"response_format"`)), bytes.Contains(body, []byte(`"role":"tool"`))
+	if r.turnsOnly && isSideCall || r.firstStepOnly && hasResult {
+		text = "{}"
+	}
 	if text == "" || listens && r.listening {
 		return false
 	}
@@ -160,84 +170,4 @@ func written(stream string) string {
 		}
 	}
 	return all.String()
-}
-
-// A team is a fresh installation. Its first fault sticks, and makes all later commands do nothing.
-type team struct {
-	*rig
-	ctx    context.Context
-	folder string
-	events int
-	err    error
-}
-
-func (r *rig) newTeam(ctx context.Context, s scenario, learning bool) *team {
-	t := &team{rig: r, ctx: ctx}
-	t.folder, t.err = os.MkdirTemp("", "learnbench-")
-	config := fmt.Sprintf("log_level = 'warn'\n[model]\ntimeout = '1h'\nbuilt_in_tools = %v\n[mirror]\nenabled = false\n[learning]\nfrom_conversation = %v\ncareful = %v\n",
-		os.Getenv("AZUBI_BENCH_TOOLS") != "off", learning, os.Getenv("AZUBI_BENCH_CAREFUL") == "on")
-	if s.Tool {
-		config += fmt.Sprintf("[tools.tracker]\nurl = '%s/mcp'\ngreen = ['*']\n", r.server.URL)
-	}
-	t.write("config.toml", config)
-	for _, skill := range append([]scenario{s}, s.others...) {
-		if skill.Name != "" {
-			t.addSkill(cmp.Or(skill.On, skill.Name), skill.Description, skill.Body)
-		}
-	}
-	return t
-}
-
-func (t *team) end() error { return errors.Join(t.err, os.RemoveAll(t.folder)) }
-
-func (t *team) write(name, content string) {
-	if path := filepath.Join(t.folder, name); t.err == nil {
-		t.err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), os.WriteFile(path, []byte(content), 0o600))
-	}
-}
-
-func (t *team) addSkill(name, description, body string) {
-	t.write(filepath.Join(name, "SKILL.md"), fmt.Sprintf("---\ndescription: %q\n---\n\n%s\n", description, body))
-	t.run("", "skills", "import", name)
-}
-
-func (t *team) run(input string, args ...string) (output []byte) {
-	if t.err != nil {
-		return nil
-	}
-	command := exec.CommandContext(t.ctx, t.binary, append([]string{"--config", "config.toml", "--data", "data"}, args...)...)
-	command.Dir, command.Env = t.folder, append(os.Environ(), "OPENAI_BASE_URL="+t.server.URL)
-	command.Stdin, command.Stderr = strings.NewReader(input), os.Stderr
-	output, t.err = command.Output()
-	return output
-}
-
-// row has the fields of every list and chat line that the benchmark reads.
-type row struct {
-	ID, Type, Kind, Text, Name, State, Outcome, Failure, Check string
-	// Broken is a list in a chat line, and a count in a rule.
-	Broken             json.RawMessage
-	Revision           int
-	Builtin, Confirmed bool
-	Tokens             struct{ In, Out int }
-}
-
-func (t *team) rows(input string, args ...string) []row {
-	rows, err := decodeLines[row](t.run(input, append(args, "--json")...))
-	t.err = cmp.Or(t.err, err)
-	return rows
-}
-
-// say writes in a thread or, with none, starts the thread "m1", "m2" and so on.
-func (t *team) say(user, thread, text string) []row {
-	t.events++
-	line, _ := json.Marshal(map[string]string{"type": "message", "id": fmt.Sprint("m", t.events), "user": user, "thread": thread, "text": text})
-	replies := t.rows(string(line), "chat")
-	// An outage says nothing about learning, so the scenario is played again next time.
-	for _, last := range t.rows("", "runs", "list", "--limit", "1") {
-		if last.Outcome == "unavailable" {
-			t.err = errors.New(last.Failure)
-		}
-	}
-	return replies
 }
