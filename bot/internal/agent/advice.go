@@ -28,7 +28,7 @@ func (a *Agent) advise(tx *storage.Tx, p *progress, favoured []string) (added []
 	var hinted, instructed []conversation.Advice
 	for _, tool := range tools {
 		for _, hint := range a.hintsFor(tx, p, tool) {
-			hinted = append(hinted, conversation.Advice{Key: hint.ID, Text: prompt.Hint(tool.Name, hint.Words(wording.English))})
+			hinted = append(hinted, conversation.Advice{Key: hint.ID, Text: prompt.Hint(tool.Name, hint.Words(wording.English), hint.Masked())})
 		}
 		if server, text := tool.source.Server, strings.TrimSpace(tool.source.Instructions); text != "" {
 			key := server + " " + hints.Fingerprint([]byte(text))

@@ -19,20 +19,21 @@ const (
 )
 
 // Compare returns what a call that has worked teaches beside those that were rejected before it, the latest first.
-// A failure's words only choose among the changes, by naming an argument. None of them enters a lesson.
 func Compare(schema []byte, rejected []runs.ToolCall, worked string) (lessons []Lesson) {
 	var root, after object
-	if json.Unmarshal(schema, &root) != nil || json.Unmarshal([]byte(worked), &after) != nil {
+	if len(rejected) == 0 || json.Unmarshal(schema, &root) != nil || json.Unmarshal([]byte(worked), &after) != nil {
 		return nil
 	}
+	words := newMasker(schema)
 	for _, call := range rejected {
 		var before object
 		if json.Unmarshal([]byte(call.Arguments), &before) != nil {
 			continue
 		}
-		for _, c := range blamed(changesIn(part{root}, "", before, after), call.Failure) {
-			if !slices.ContainsFunc(lessons, func(known Lesson) bool { return known.Argument == c.Argument }) {
-				lessons = append(lessons, c.Lesson)
+		c := comparison{words, call.Failure}
+		for _, found := range c.blamed(c.changesIn(part{root}, "", before, after)) {
+			if !slices.ContainsFunc(lessons, func(known Lesson) bool { return known.Argument == found.Argument }) {
+				lessons = append(lessons, found.Lesson)
 			}
 		}
 	}
@@ -47,12 +48,13 @@ type change struct {
 }
 
 // blamed returns the changes that can be taken for the reason why a call works.
-func blamed(changes []change, failure string) []change {
-	ofData := func(c change) bool { return c.Form == "" }
-	if named := slices.DeleteFunc(slices.Clone(changes), func(c change) bool { return !mentions(failure, c.name) }); len(named) > 0 {
+func (c comparison) blamed(changes []change) []change {
+	ofData := func(found change) bool { return found.Form == "" }
+	named := slices.DeleteFunc(slices.Clone(changes), func(found change) bool { return !mentions(c.failure, found.name) })
+	if len(named) > 0 {
 		changes = slices.DeleteFunc(named, ofData)
 	}
-	if len(changes) > mostChanges || slices.ContainsFunc(changes, ofData) {
+	if changes = slices.CompactFunc(changes, func(a, b change) bool { return a.Lesson == b.Lesson }); len(changes) > mostChanges || slices.ContainsFunc(changes, ofData) {
 		return nil
 	}
 	return changes
@@ -62,19 +64,23 @@ func mentions(text, word string) bool {
 	return word != "" && regexp.MustCompile(`(?i)(^|[^\pL\d_])`+regexp.QuoteMeta(word)+`($|[^\pL\d_])`).MatchString(text)
 }
 
-func changesIn(schema part, path string, before, after object) (changes []change) {
-	all := maps.Clone(after)
+func (c comparison) changesIn(schema part, path string, before, after object) (changes []change) {
+	all := object{}
 	maps.Copy(all, before)
+	maps.Copy(all, after)
+	takesAnyNames := len(partOf(schema.all("properties")).names()) == 0
 	for _, name := range slices.Sorted(maps.Keys(all)) {
 		was, is, own := before[name], after[name], schema.property(name)
-		argument := strings.TrimPrefix(path+"."+name, ".")
+		below := func(name string) Lesson { return Lesson{Argument: strings.TrimPrefix(path+"."+name, ".")} }
 		switch {
 		case reflect.DeepEqual(was, is):
 		case len(own) > 0 && len(name) <= longestWord:
-			changes = append(changes, changesOf(own, change{Lesson{Argument: argument}, name}, was, is, schema.requires(name))...)
-		case was != nil && is != nil && len(schema.all("properties")) == 0: // in an object with any names
-			changes = append(changes, changesOf(nil, change{Lesson{Argument: strings.TrimPrefix(path+".*", ".")}, name}, was, is, true)...)
-		case is == nil && len(schema.all("properties")) > 0:
+			changes = append(changes, c.changesOf(own, change{below(name), name}, was, is, schema.requires(name))...)
+		case takesAnyNames && was != nil && is != nil:
+			changes = append(changes, c.changesOf(nil, change{below("*"), name}, was, is, true)...)
+		case takesAnyNames && path != "" && c.outline(before) != c.outline(after):
+			changes = append(changes, change{Lesson{Argument: path, Form: inOutline, Value: c.outline(after)}, name})
+		case !takesAnyNames && is == nil:
 			changes = append(changes, change{Lesson{Argument: path, Form: onlyListed}, name})
 		default: // a name that the schema lacks is data too
 			changes = append(changes, change{name: name})
@@ -83,42 +89,35 @@ func changesIn(schema part, path string, before, after object) (changes []change
 	return changes
 }
 
-// changesOf compares two values of the argument that c names.
-func changesOf(schema part, c change, was, is any, required bool) []change {
-	wasFields, _ := was.(object)
-	isFields, _ := is.(object)
-	wasItems, _ := was.([]any)
-	isItems, _ := is.([]any)
+// changesOf compares two values of the argument that found names.
+func (c comparison) changesOf(schema part, found change, was, is any, required bool) []change {
 	switch {
 	case is == nil:
-		c.Form = leftOut
+		found.Form = leftOut
 	case was == nil:
-		c.Needed = true
-		c.Form, c.Value = formOfNew(schema, is)
-	case reflect.TypeOf(was) != reflect.TypeOf(is):
-		c.Form, c.Value = ofType, typeOf(is)
-		if form, value := formOfValue(schema, was, is, required); form == inShape || form == oneOf {
-			c.Form, c.Value = form, value
-		}
-	case isFields != nil:
-		return changesIn(schema, c.Argument, wasFields, isFields)
-	case isItems != nil:
-		return changesOfItems(schema, c, wasItems, isItems)
+		found.Needed = true
+		found.Form, found.Value = c.formOfNew(schema, is)
+	case typeOf(was) != typeOf(is):
+		found.Form, found.Value = c.formOfType(schema, was, is)
+	case typeOf(is) == "object":
+		return c.changesIn(schema, found.Argument, was.(object), is.(object))
+	case typeOf(is) == "array":
+		return c.changesOfItems(schema, found, was.([]any), is.([]any))
 	default:
-		c.Form, c.Value = formOfValue(schema, was, is, required)
+		found.Form, found.Value = c.formOfValue(schema, was, is, required)
 	}
-	return []change{c}
+	return []change{found}
 }
 
-func changesOfItems(schema part, c change, was, is []any) []change {
+func (c comparison) changesOfItems(schema part, found change, was, is []any) []change {
 	for i := range min(len(was), len(is)) {
 		if !reflect.DeepEqual(was[i], is[i]) {
-			c.Argument += "[]"
-			return changesOf(schema.items(), c, was[i], is[i], true)
+			found.Argument += "[]"
+			return c.changesOf(schema.items(), found, was[i], is[i], true)
 		}
 	}
 	if limit := limitWithin(float64(len(is))); len(is) < len(was) && limit != "" {
-		c.Form, c.Value = shortList, limit
+		found.Form, found.Value = shortList, limit
 	}
-	return []change{c}
+	return []change{found}
 }

@@ -35,7 +35,11 @@ const (
 	exactly    Form = "value"
 	anyBut     Form = "not-value"
 	inShape    Form = "shape"
-	// The values of these six are a [mask], or punctuation marks.
+	// like has a value that has worked, where others may too.
+	like Form = "like"
+
+	// The values of these are masked.
+	inOutline  Form = "outline"
 	inMask     Form = "mask"
 	prefixed   Form = "prefix"
 	suffixed   Form = "suffix"
@@ -44,6 +48,8 @@ const (
 	without    Form = "without"
 
 	spelledOut Form = "spelled-out"
+	encoded    Form = "encoded"
+	padded     Form = "padded"
 	lowerCase  Form = "lower-case"
 	upperCase  Form = "upper-case"
 	whole      Form = "whole"
@@ -61,6 +67,7 @@ var phrases = map[Form]string{
 	anyForm: wording.HintGiven, leftOut: wording.HintLeftOut, onlyListed: wording.HintOnlyListed, ofType: wording.HintType, oneOf: wording.HintOneOf,
 	exactly: wording.HintValue, anyBut: wording.HintNotValue, inShape: wording.HintShape, lowerCase: wording.HintLower,
 	upperCase: wording.HintUpper, whole: wording.HintWhole, positive: wording.HintPositive, atMost: wording.HintAtMost, shortText: wording.HintShortText, shortList: wording.HintShortList,
+	like: wording.HintLike, inOutline: wording.HintOutline, encoded: wording.HintEncoded, padded: wording.HintPadded,
 	inMask: wording.HintMask, prefixed: wording.HintPrefix, suffixed: wording.HintSuffix, unprefixed: wording.HintNoPrefix, unsuffixed: wording.HintNoSuffix, without: wording.HintWithout,
 	spelledOut: wording.HintSpelledOut, negative: wording.HintNegative, multiplied: wording.HintMultiplied, divided: wording.HintDivided, atLeast: wording.HintAtLeast,
 }
@@ -78,6 +85,11 @@ func (l Lesson) Words(language wording.Language) string {
 		phrase = language.Word(wording.HintGiven) + ", " + phrase
 	}
 	return wording.Code(l.Argument) + " " + phrase
+}
+
+// Masked reports whether the lesson's value has stand-ins for digits or words.
+func (l Lesson) Masked() bool {
+	return slices.Contains([]Form{inOutline, inMask, prefixed, suffixed, unprefixed, unsuffixed}, l.Form) && standIn.MatchString(l.Value)
 }
 
 // rivals reports whether two lessons can't both be followed, or one says all that the other does.
@@ -121,6 +133,7 @@ func valuesAt(node any, path string) (values []any) {
 	return values
 }
 
+// fits is true too where code can't tell.
 func (l Lesson) fits(value any) bool {
 	text, _ := value.(string)
 	number, _ := value.(float64)
@@ -137,12 +150,19 @@ func (l Lesson) fits(value any) bool {
 		return (encode(value) == l.Value) == (l.Form == exactly)
 	case inShape:
 		return hasShape(value, l.Value)
+	case inOutline:
+		return isNested(value)
 	case inMask:
-		return mask(text) == l.Value || marksOnlyIn(l.Value, "") != "" && marksOnlyIn(text, l.Value) == ""
+		if code.MatchString(l.Value) {
+			return code.MatchString(text)
+		}
+		return text != "" && marksOnlyIn(text, l.Value) == ""
 	case prefixed, unprefixed:
-		return strings.HasPrefix(mask(text), l.Value) == (l.Form == prefixed)
+		return strings.HasPrefix(syntax(text), syntax(l.Value)) == (l.Form == prefixed)
 	case suffixed, unsuffixed:
-		return strings.HasSuffix(mask(text), l.Value) == (l.Form == suffixed)
+		return strings.HasSuffix(syntax(text), syntax(l.Value)) == (l.Form == suffixed)
+	case padded:
+		return len(text) == limit
 	case without:
 		return !strings.ContainsAny(text, strings.ReplaceAll(l.Value, space, " "))
 	case spelledOut:
@@ -171,17 +191,16 @@ func (l Lesson) fits(value any) bool {
 type object = map[string]any
 
 func typeOf(value any) string {
-	switch value := value.(type) {
+	switch value.(type) {
 	case string:
 		return "string"
 	case float64:
 		return "number"
+	case nil:
+		return "null"
 	case bool:
 		return "boolean"
 	case []any:
-		if len(value) > 0 && !slices.ContainsFunc(value, func(item any) bool { _, isList := item.([]any); return isList }) {
-			return "array of " + typeOf(value[0]) + "s"
-		}
 		return "array"
 	}
 	return "object"

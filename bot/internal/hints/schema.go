@@ -1,6 +1,7 @@
 package hints
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -34,6 +35,13 @@ func (p part) property(name string) (found part) {
 		found = append(found, partOf([]any{properties[name]})...)
 	}
 	return found
+}
+
+func (p part) names() (names []string) {
+	for _, fields := range p {
+		names = slices.AppendSeq(names, maps.Keys(fields))
+	}
+	return names
 }
 
 func (p part) items() part { return partOf(p.all("items")) }

@@ -87,7 +87,7 @@ func written(value any) string {
 }
 
 // usualLimits are the sizes that a hint can name.
-var usualLimits = []int{1, 2, 3, 5, 10, 20, 25, 30, 40, 50, 60, 80, 100, 200, 250, 500, 1000, 2000, 5000, 10_000}
+var usualLimits = []int{1, 2, 3, 5, 8, 10, 12, 15, 20, 25, 30, 40, 50, 60, 80, 100, 140, 200, 250, 500, 1000, 2000, 5000, 10_000}
 
 // limitWithin returns the largest usual limit that a size reaches, or nothing.
 func limitWithin(size float64) string {

@@ -28,7 +28,10 @@ func ToolFileDropped(name string) string {
 }
 
 // Hint presents what code has seen about a tool.
-func Hint(tool, text string) string {
+func Hint(tool, text string, masked bool) string {
+	if masked {
+		text += ". There, 9 stands for a digit, and A or \"word\" for letters of your own"
+	}
 	return note("A call of %s has failed before, and then worked this way: %s.", tool, text)
 }
 

@@ -24,7 +24,7 @@ const (
 	HintValue      = "with the value %s"
 	HintNotValue   = "with another value than %s"
 	HintShape      = "in the form %s"
-	HintMask       = "in the pattern %s, with your own letters and digits in place of those"
+	HintMask       = "in the pattern %s"
 	HintPrefix     = "with a prefix in the pattern %s before the plain value"
 	HintSuffix     = "with an ending in the pattern %s after the plain value"
 	HintNoPrefix   = "without a prefix in the pattern %s"
@@ -35,6 +35,10 @@ const (
 	HintMultiplied = "in a smaller unit: the obvious number times %s"
 	HintDivided    = "in a larger unit: the obvious number divided by %s"
 	HintAtLeast    = "no lower than %s"
+	HintLike       = "with a value like %s, which has worked"
+	HintOutline    = "built like %s"
+	HintEncoded    = "encoded as %s"
+	HintPadded     = "padded with leading zeros to %s characters"
 	HintLower      = "in lower case"
 	HintUpper      = "in upper case"
 	HintWhole      = "as a whole number"
@@ -64,7 +68,7 @@ var germanTools = map[string]string{
 	HintValue:      "mit dem Wert %s",
 	HintNotValue:   "mit einem anderen Wert als %s",
 	HintShape:      "in der Form %s",
-	HintMask:       "nach dem Muster %s, mit eigenen Buchstaben und Ziffern",
+	HintMask:       "nach dem Muster %s",
 	HintPrefix:     "mit einem Präfix nach dem Muster %s vor dem eigentlichen Wert",
 	HintSuffix:     "mit einer Endung nach dem Muster %s hinter dem eigentlichen Wert",
 	HintNoPrefix:   "ohne ein Präfix nach dem Muster %s",
@@ -75,6 +79,10 @@ var germanTools = map[string]string{
 	HintMultiplied: "in einer kleineren Einheit: die naheliegende Zahl mal %s",
 	HintDivided:    "in einer größeren Einheit: die naheliegende Zahl geteilt durch %s",
 	HintAtLeast:    "nicht niedriger als %s",
+	HintLike:       "mit einem Wert wie %s, der funktioniert hat",
+	HintOutline:    "aufgebaut wie %s",
+	HintEncoded:    "kodiert als %s",
+	HintPadded:     "mit führenden Nullen auf %s Zeichen aufgefüllt",
 	HintLower:      "in Kleinbuchstaben",
 	HintUpper:      "in Großbuchstaben",
 	HintWhole:      "als ganze Zahl",
