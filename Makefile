@@ -71,7 +71,7 @@ AT_ONCE ?= 1
 bench-learning: build
 	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE) $(if $(DREAM),-dream) $(MESSAGES)
 
-# These two use that model too. The first takes AT_ONCE, and SET, which is held-out unless it is given.
+# These two use that model too. The first takes AT_ONCE, and SET: held-out (the default), held-out-2, tuning or tuning-2.
 bench-hints: RESULTS = $(BUILD)/hints-$(or $(SET),held-out).jsonl
 bench-hints: build
 	go run ./cmd/internal/learnbench -azubi "$(AZUBI)" -hints -results "$(RESULTS)" -set "$(SET)" -parallel $(AT_ONCE)

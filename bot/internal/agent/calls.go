@@ -138,7 +138,7 @@ func (a *Agent) storeBuiltInResult(tx *storage.Tx, p *progress, call llm.Call, r
 		use.Fetched = true
 	}
 	var advice []conversation.Advice
-	if found := append(result.Tools, a.Servers.NamedBy(result.Fetched)...); len(found) > 0 {
+	if found := slices.Concat(result.Tools, a.Servers.NamedBy(result.Fetched)); len(found) > 0 {
 		p.choose(found)
 		advice = a.advise(tx, p, found)
 	}

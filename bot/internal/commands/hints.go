@@ -24,7 +24,7 @@ func (c call) hintsOf(run runs.Run) string {
 			others = append(others, line)
 		}
 	}
-	lines := append(called, others[:min(len(others), mostFound)]...)
+	lines := slices.Concat(called, others[:min(len(others), mostFound)])
 	if len(lines) == 0 {
 		return ""
 	}

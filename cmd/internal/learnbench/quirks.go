@@ -67,7 +67,11 @@ func newPickyServer(quirks []quirk) (*pickyServer, error) {
 			var arguments any
 			works := json.Unmarshal(request.Params.Arguments, &arguments) == nil && enforced.Validate(arguments) == nil
 			p.note(q.Tool, string(request.Params.Arguments), works)
-			return &sdk.CallToolResult{IsError: !works, Content: []sdk.Content{&sdk.TextContent{Text: map[bool]string{true: "Done.", false: q.Error}[works]}}}, nil
+			text := "Done."
+			if !works {
+				text = q.Error
+			}
+			return &sdk.CallToolResult{IsError: !works, Content: []sdk.Content{&sdk.TextContent{Text: text}}}, nil
 		})
 	}
 	p.Server = httptest.NewServer(sdk.NewStreamableHTTPHandler(func(*http.Request) *sdk.Server { return server }, nil))
@@ -145,22 +149,12 @@ func (t *team) askAll(phase string, quirks []quirk) {
 }
 
 func hintTable(uses []toolUse) string {
-	table := "| Phase | Requests | First call right | Right in the end |\n|---|---|---|---|\n"
-	for _, phase := range []string{withoutHints, teaching, withHints} {
-		var all, first, last int
-		for _, a := range uses {
-			if a.Phase == phase {
-				all, first, last = all+1, first+count(a.FirstWorked), last+count(a.LastWorked)
-			}
-		}
-		table += fmt.Sprintf("| %s | %d | %d | %s |\n", phase, all, first, map[bool]string{true: fmt.Sprint(last), false: "not tried"}[phase == teaching])
+	counted := func(phase string, right func(toolUse) bool) string {
+		ofPhase := slices.DeleteFunc(slices.Clone(uses), func(use toolUse) bool { return use.Phase != phase })
+		all := len(ofPhase)
+		return fmt.Sprintf("%d/%d", all-len(slices.DeleteFunc(ofPhase, right)), all)
 	}
-	return table
-}
-
-func count(b bool) int {
-	if b {
-		return 1
-	}
-	return 0
+	first, last := func(use toolUse) bool { return use.FirstWorked }, func(use toolUse) bool { return use.LastWorked }
+	return fmt.Sprintf("the first call is right, with hints off: %s\nit mends its call while it is taught: %s\nthe first call is right, with hints on: %s\n",
+		counted(withoutHints, first), counted(teaching, last), counted(withHints, first))
 }

@@ -13,7 +13,7 @@ import (
 func (d *Double) readChat(r *Request) error {
 	tools := r.Body.Get("tools").Array()
 	if len(tools) > 128 {
-		return errors.New("Invalid 'tools': array too long. Expected an array with maximum length 128")
+		return errors.New("invalid 'tools': array too long. Expected an array with maximum length 128")
 	}
 	for i, tool := range tools {
 		name, schema := tool.Get("function.name").Str, tool.Get("function.parameters")
@@ -27,18 +27,18 @@ func (d *Double) readChat(r *Request) error {
 	for _, message := range r.Body.Get("messages").Array() {
 		images := len(message.Get(`content.#(type=="image_url")#`).Array())
 		if role := message.Get("role").Str; images > 0 && role != "user" {
-			return errors.New("Image URLs are only allowed for messages with role 'user'")
+			return errors.New("image URLs are only allowed for messages with role 'user'")
 		} else if role == "tool" && slices.Contains(open, message.Get("tool_call_id").Str) {
 			open, r.Results = open[1:], append(r.Results, message.Get("content").Str)
 		} else if role == "tool" || len(open) > 0 {
-			return errors.New("An assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'")
+			return errors.New("an assistant message with 'tool_calls' must be followed by tool messages responding to each 'tool_call_id'")
 		}
 		r.Images += images
 		for _, id := range message.Get("tool_calls.#.id").Array() {
 			open = append(open, id.Str)
 		}
 		if first := message.Get("tool_calls.0"); d.Provider == Gemini && first.Exists() && !signedForGemini(first) {
-			return errors.New("Function call is missing a thought_signature in functionCall parts")
+			return errors.New("function call is missing a thought_signature in functionCall parts")
 		}
 	}
 	return nil

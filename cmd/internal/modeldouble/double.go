@@ -60,7 +60,12 @@ type Reply struct {
 type Call struct{ Tool, Arguments string }
 
 // Every reply reports these counts. The second is part of the first, and the fourth of the third.
-const TokensIn, TokensCached, TokensOut, TokensThinking = 1000, 900, 50, 20
+const (
+	TokensIn       = 1000
+	TokensCached   = 900
+	TokensOut      = 50
+	TokensThinking = 20
+)
 
 const signature = "c2lnbmVk"
 
@@ -122,10 +127,12 @@ func (d *Double) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 func (d *Double) refuse(w http.ResponseWriter, status int, message string) {
 	var body any = object{"error": object{"type": "invalid_request_error", "message": message}}
-	if d.Provider == Gemini {
+	switch d.Provider {
+	case Gemini:
 		body = []any{body}
-	} else if d.Provider == XAI {
+	case XAI:
 		body = object{"code": "invalid-argument", "error": message}
+	default:
 	}
 	w.Header().Set("Retry-After", "0.001") // so that no test waits
 	w.WriteHeader(status)

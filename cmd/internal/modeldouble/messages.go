@@ -22,9 +22,9 @@ func readMessages(r *Request) error {
 	case r.Body.Get("temperature").Exists():
 		return errors.New("`temperature` is deprecated for this model")
 	case len(messages) == 0 || messages[len(messages)-1].Get("role").Str != "user":
-		return errors.New("The conversation must end with a user message")
+		return errors.New("the conversation must end with a user message")
 	case len(r.Body.Get("@dig:cache_control").Array()) > 4:
-		return errors.New("A maximum of 4 blocks with cache_control may be provided")
+		return errors.New("a maximum of 4 blocks with cache_control may be provided")
 	}
 	for i, tool := range r.Body.Get("tools").Array() {
 		name, schema := tool.Get("name").Str, tool.Get("input_schema")
@@ -46,11 +46,12 @@ func readMessages(r *Request) error {
 				return fmt.Errorf("messages.%d: %w", i, err)
 			}
 			r.Images += len(block.Get(`@dig:media_type`).Array())
-			if block.Get("type").Str == "tool_use" {
+			switch {
+			case block.Get("type").Str == "tool_use":
 				seen, open = append(seen, block.Get("id").Str), append(open, block.Get("id").Str)
-			} else if len(awaited) > 0 && block.Get("tool_use_id").Str == awaited[0] {
+			case len(awaited) > 0 && block.Get("tool_use_id").Str == awaited[0]:
 				awaited, r.Results = awaited[1:], append(r.Results, block.Get("content.0.text").Str)
-			} else if len(awaited) > 0 || block.Get("type").Str == "tool_result" {
+			case len(awaited) > 0 || block.Get("type").Str == "tool_result":
 				return fmt.Errorf("messages.%d: each `tool_use` needs its `tool_result` at the start of the next message", i)
 			}
 		}
@@ -71,7 +72,7 @@ func checkBlock(block gjson.Result, calls []string) error {
 		}
 	case "thinking":
 		if block.Get("signature").Str != signature || block.Get("thinking").Str != thought {
-			return errors.New("Invalid `signature` in `thinking` block")
+			return errors.New("invalid `signature` in `thinking` block")
 		}
 	case "tool_use":
 		if !callID.MatchString(id) || slices.Contains(calls, id) || !block.Get("input").IsObject() {
@@ -83,7 +84,7 @@ func checkBlock(block gjson.Result, calls []string) error {
 
 func checkFormat(part gjson.Result) error {
 	if part.Get("type").Str == "object" && part.Get("additionalProperties").Raw != "false" {
-		return errors.New("For 'object' type, 'additionalProperties' must be explicitly set to false")
+		return errors.New("for 'object' type, 'additionalProperties' must be explicitly set to false")
 	}
 	if keyword := firstOf(part, "minimum", "maximum", "minLength", "maxLength", "maxItems", "oneOf", "not"); keyword != "" {
 		return fmt.Errorf("'%s' is not supported", keyword)

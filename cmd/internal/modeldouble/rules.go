@@ -140,7 +140,7 @@ var openAPIKeywords = strings.Fields(`type format title description nullable enu
 func openAPI(part gjson.Result) error {
 	for keyword := range part.Map() {
 		if !slices.Contains(openAPIKeywords, keyword) {
-			return fmt.Errorf("Unknown name %q: Cannot find field", keyword)
+			return fmt.Errorf("unknown name %q: Cannot find field", keyword)
 		}
 	}
 	if part.Get("anyOf").Exists() {
