@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -65,13 +66,17 @@ func (l *link) callIn(ctx context.Context, session *sdk.ClientSession, tool stri
 	answer, err := session.CallTool(sent.watch(timed), &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	if err == nil {
 		result := resultOf(tool, answer)
+		for i, file := range result.Files {
+			result.Files[i].Name, result.Files[i].Data = l.withoutSecrets(file.Name), []byte(l.withoutSecrets(string(file.Data)))
+		}
 		if result.Text = l.withoutSecrets(result.Text); answer.IsError {
 			return Result{}, toolError{text: result.Text}
 		}
 		return result, nil
 	}
-	refusal, refused := errors.AsType[*jsonrpc.Error](err)
-	refused = refused && refusal.Code != codeNotDelivered
+	refusal, _ := errors.AsType[*jsonrpc.Error](err)
+	refusal = cmp.Or(sent.answer.Load(), refusal)
+	refused := refusal != nil && refusal.Code != codeNotDelivered
 	turnedDown := refused && (refusal.Code == jsonrpc.CodeInvalidParams || refusal.Code == jsonrpc.CodeMethodNotFound)
 	if l.URL != "" && !turnedDown && sent.outcome() != delivered {
 		if errors.Is(l.orLapse(err, sent.outcome()), ErrLoginNeeded) {

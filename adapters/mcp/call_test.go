@@ -73,6 +73,9 @@ func TestACallThatWasTurnedAwayWithItsSessionIsMadeInANewOne(t *testing.T) {
 		{http.StatusNotFound, "session not found", nil},
 		{http.StatusNotFound, `{"jsonrpc":"2.0","error":{"code":-32001,"message":"Session not found"},"id":null}`, nil},
 		{http.StatusBadRequest, `{"jsonrpc":"2.0","error":{"code":-32000,"message":"Bad Request: No valid session ID provided"},"id":null}`, nil},
+		{http.StatusBadRequest, "the mail address is bad", ErrUnknownOutcome},
+		{http.StatusBadRequest, `{"jsonrpc":"2.0","error":{"code":-32603,"message":"Charged, but the checkout session has ended"},"id":4}`, ErrOutage},
+		{http.StatusInternalServerError, `{"jsonrpc":"2.0","error":{"code":-32603,"message":"The database is locked"},"id":4}`, ErrOutage},
 		{http.StatusTooManyRequests, "", ErrUnavailable},
 		{http.StatusUnauthorized, "", ErrUnavailable},
 		{http.StatusBadGateway, "", ErrUnknownOutcome},
@@ -117,8 +120,9 @@ func TestAResultHasAllItsDataAndNothingTwice(t *testing.T) {
 		"A line.\n{\"more\":true}":        {Content: texts("A line."), StructuredContent: object{"content": "A line.", "more": true}},
 		"{\"a\":1}\nb":                    {Content: texts(`{"a":1}`, "b"), StructuredContent: object{"result": []any{object{"a": 1}, "b"}}},
 		`{"a":2}`:                         {StructuredContent: object{"a": 2}},
-		"You sent [secret].":              {Content: texts("You sent " + key + ".")},
-		"(done, with no output)":          {},
+		`{"id":"(about 1.23457e+18: too long a number to be passed on exactly)"}`: {StructuredContent: object{"id": 1234567890123456789}},
+		"You sent [secret].":     {Content: texts("You sent " + key + ".")},
+		"(done, with no output)": {},
 	} {
 		got, err := newRemote(t, result, nil).use(t)
 		require.NoError(t, err)
@@ -128,13 +132,13 @@ func TestAResultHasAllItsDataAndNothingTwice(t *testing.T) {
 	got, err := newRemote(t, &sdk.CallToolResult{
 		Content: []sdk.Content{
 			&sdk.ImageContent{MIMEType: "image/png", Data: []byte("png")},
-			&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "file:///srv/Q3%20plan.pdf", Blob: []byte("pdf")}},
+			&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "file:///srv/Q3%20plan.pdf", Blob: []byte("pdf " + key)}},
 			&sdk.EmbeddedResource{Resource: &sdk.ResourceContents{URI: "db://rows", MIMEType: "text/csv", Text: "a,b"}},
 		},
 		StructuredContent: object{"content": []object{{"type": "image", "mimeType": "image/png", "data": []byte("png")}}},
 	}, nil).use(t)
 	require.NoError(t, err)
-	require.Equal(t, Result{Text: "a,b", Files: []File{{"do.png", []byte("png"), false}, {"Q3 plan.pdf", []byte("pdf"), false}, {"rows.csv", []byte("a,b"), true}}}, got)
+	require.Equal(t, Result{Text: "a,b", Files: []File{{"do.png", []byte("png"), false}, {"Q3 plan.pdf", []byte("pdf [secret]"), false}, {"rows.csv", []byte("a,b"), true}}}, got)
 }
 
 func TestAProbeHasWhatAProgramPrintedBeforeItEnded(t *testing.T) {

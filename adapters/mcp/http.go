@@ -1,12 +1,18 @@
 package mcp
 
 import (
+	"bytes"
 	"context"
+	"encoding/json"
 	"errors"
+	"io"
 	"net"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync/atomic"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 )
 
 func (s Server) httpClient() *http.Client {
@@ -30,7 +36,11 @@ func (h headers) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	watched.last.Store(int32(delivered)) // unless it turns out otherwise
 	response, err := http.DefaultTransport.RoundTrip(request)
-	watched.last.Store(int32(outcomeOf(request, response, err)))
+	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
+		watched.last.Store(int32(unsent))
+	} else if err == nil && response.StatusCode >= http.StatusBadRequest {
+		watched.readRefusal(request, response)
+	}
 	return response, err
 }
 
@@ -39,6 +49,8 @@ type delivery struct {
 	// repeated is for several requests in a row, of which the last counts. Otherwise the first that was delivered does.
 	repeated bool
 	last     atomic.Int32
+	// answer is a JSON-RPC error that has come with a failing status. The SDK drops some of those.
+	answer atomic.Pointer[jsonrpc.Error]
 }
 
 type deliveryKey struct{}
@@ -63,25 +75,38 @@ const (
 	throttled
 )
 
-func outcomeOf(request *http.Request, response *http.Response, err error) outcome {
-	if network, ok := errors.AsType[*net.OpError](err); ok && network.Op == "dial" {
-		return unsent
-	} else if err != nil {
-		return delivered
+var aboutSession = regexp.MustCompile(`(?i)session|not initialized`)
+
+// readRefusal takes a response with a failing status. If that answers the request by its id, the tool may well have run.
+func (d *delivery) readRefusal(request *http.Request, response *http.Response) {
+	const longest = 64 << 10
+	body, _ := io.ReadAll(io.LimitReader(response.Body, longest))
+	_ = response.Body.Close()
+	response.Body = io.NopCloser(bytes.NewReader(body))
+	var answer struct {
+		ID    json.Number
+		Error *jsonrpc.Error
 	}
-	switch response.StatusCode {
-	case http.StatusNotFound, http.StatusBadRequest: // the spec asks for the first, and the TypeScript SDK's examples send the second
-		if request.Header.Get("Mcp-Session-Id") != "" {
-			return sessionLost
-		}
-	case http.StatusUnauthorized:
-		return unauthorized
-	case http.StatusForbidden:
-		return forbidden
-	case http.StatusTooManyRequests:
-		return throttled
+	answered := json.Unmarshal(body, &answer) == nil && answer.ID != "" && answer.Error != nil
+	if answered {
+		d.answer.Store(answer.Error)
 	}
-	return delivered
+	inSession, namesSession := request.Header.Get("Mcp-Session-Id") != "", aboutSession.Match(body)
+	aboutLoss, became := namesSession || !answered, delivered
+	switch status := response.StatusCode; {
+	case status == http.StatusNotFound && inSession && aboutLoss:
+		became = sessionLost
+	case status == http.StatusUnauthorized:
+		became = unauthorized
+	case answered:
+	case status == http.StatusBadRequest && inSession && namesSession: // as in the TypeScript SDK's examples
+		became = sessionLost
+	case status == http.StatusForbidden:
+		became = forbidden
+	case status == http.StatusTooManyRequests:
+		became = throttled
+	}
+	d.last.Store(int32(became))
 }
 
 // shortestSecret is in bytes. A shorter header is a setting, and may well be part of a result.

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
+	"fmt"
 	"maps"
+	"math"
 	"mime"
 	"net/url"
 	"path"
@@ -110,7 +112,7 @@ func notSaid(structured any, parts []string, files []File) string {
 	var encoded strings.Builder
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(structured) // it was JSON a moment ago
+	_ = encoder.Encode(withoutRounded(structured)) // it was JSON a moment ago
 	return strings.TrimSpace(encoded.String())
 }
 
@@ -127,4 +129,23 @@ func repeats(value any, said []any) bool {
 		return isContentBlock && len(value) <= 3 && content != nil && repeats(content, said)
 	}
 	return false
+}
+
+// withoutRounded marks each whole number that the SDK has had to round, or the model would take it for an exact id.
+func withoutRounded(value any) any {
+	switch value := value.(type) {
+	case float64:
+		if math.Abs(value) >= 1<<53 {
+			return fmt.Sprintf("(about %.6g: too long a number to be passed on exactly)", value)
+		}
+	case []any:
+		for i, item := range value {
+			value[i] = withoutRounded(item)
+		}
+	case map[string]any:
+		for name, field := range value {
+			value[name] = withoutRounded(field)
+		}
+	}
+	return value
 }
