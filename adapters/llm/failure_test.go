@@ -53,6 +53,7 @@ func TestARefusalIsClassifiedByStatusCodeAndMessage(t *testing.T) {
 		{Overloaded, 504, "<html>The upstream took too long</html>"},
 		{Overloaded, 529, `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`},
 		{Overloaded, 0, `{"error":{"code":502,"message":"Provider disconnected"}}`},
+		{CutOff, 400, `{"error":{"code":"tool_use_failed","message":"parameters for tool look did not match schema"}}`},
 		{Filtered, 400, `{"error":{"code":"content_filter","message":"The response was filtered"}}`},
 		{Blind, 500, said("image input is not supported")},
 		{Blind, 404, said("No endpoints found that support image input")},
@@ -61,6 +62,6 @@ func TestARefusalIsClassifiedByStatusCodeAndMessage(t *testing.T) {
 		{Rejected, 400, said("Invalid schema for function 'draw': image has no type")},
 		{Rejected, 500, said("JSON schema conversion failed")},
 	} {
-		require.Equal(t, c.want, classify(newRefusal(c.status, []byte(c.body)), withImage, CutOff).Cause, c.body)
+		require.Equal(t, c.want, classify(newRefusal(c.status, []byte(c.body)), withImage, Malformed).Cause, c.body)
 	}
 }

@@ -8,6 +8,8 @@ import (
 	"regexp"
 	"slices"
 
+	"github.com/cenkalti/backoff/v5"
+
 	"azubi/adapters/llm/internal/schemas"
 )
 
@@ -71,10 +73,9 @@ func (e *endpoint) leaveOutRefused(ctx context.Context, tools []Tool, refused er
 		return said.isAbout(regexp.MustCompile(`['"\x60 ]` + regexp.QuoteMeta(tool.Name) + `['"\x60,:]`))
 	}
 	if i := slices.IndexFunc(tools, named); i >= 0 {
-		e.leaveOut(tools[i], refused)
-		return true
+		tools = tools[i : i+1]
 	}
-	// Others name no tool, or only its number. If they refuse the plainest one too, no tool in particular is at fault.
+	// Others name no tool, or only its number. If a service refuses the plainest one too, no tool in particular is at fault.
 	if e.try(ctx, []Tool{{Name: "plain", Description: "Does nothing.", Arguments: ForeignSchema(nil)}}, spent) == nil {
 		_ = e.sift(ctx, tools, spent) // the first refusal stands if this fails
 	}
@@ -96,15 +97,20 @@ func (e *endpoint) sift(ctx context.Context, tools []Tool, spent *Usage) error {
 
 // try offers tools in a request that costs little more than they do. What the model then says doesn't matter.
 func (e *endpoint) try(ctx context.Context, tools []Tool, spent *Usage) error {
-	known := quirk(e.quirks.Load())
-	response, err := e.stream(ctx, Request{Messages: []Message{{Role: User, Text: "Answer with OK."}}, Tools: tools, MaxTokens: 16}, known)
-	*spent = spent.plus(response.Usage)
-	switch cause := CauseOf(err); {
-	case cause == Rambled || cause == Malformed:
-		return nil
-	case cause == Rejected && e.learnQuirks(err) != known:
-		return e.try(ctx, tools, spent)
-	}
+	request := Request{Messages: []Message{{Role: User, Text: "Answer with OK."}}, Tools: tools, MaxTokens: 16}
+	_, err := backoff.Retry(ctx, func() (struct{}, error) {
+		known := quirk(e.quirks.Load())
+		response, err := e.stream(ctx, request, known)
+		*spent = spent.plus(response.Usage)
+		cause := CauseOf(err)
+		if err == nil || cause == Rambled || cause == Malformed {
+			return struct{}{}, nil
+		}
+		if learned := cause == Rejected && e.learnQuirks(err) != known; learned || cause.passing() {
+			return struct{}{}, err
+		}
+		return struct{}{}, backoff.Permanent(err)
+	}, backoff.WithBackOff(newPauses()), backoff.WithMaxTries(patientAttempts), backoff.WithMaxElapsedTime(0))
 	return err
 }
 

@@ -84,7 +84,9 @@ var (
 	busy       = topic(`overloaded`, `rate.limit`)
 	toolFaults = topic(`schema`, `grammar`, `\btools[.\[]\d`, `function.(parameters|declarations)`)
 	// noGrammar is llama.cpp's refusal of a schema, which can come with status 500.
-	noGrammar  = topic(`schema conversion failed`, `parse grammar`, `unrecognized schema`)
+	noGrammar = topic(`schema conversion failed`, `parse grammar`, `unrecognized schema`)
+	// badCall is Groq's refusal of what its own model has written.
+	badCall    = topic(`tool_use_failed`)
 	signatures = topic(`signature`)
 )
 
@@ -111,6 +113,8 @@ func classify(err error, request Request, otherwise Cause) Failure {
 		failure.Cause = Filtered
 	case is(http.StatusTooManyRequests, http.StatusRequestTimeout) || said.isAbout(busy):
 		failure.Cause = Overloaded
+	case said.isAbout(badCall):
+		failure.Cause = CutOff
 	case aboutImages:
 		failure.Cause = Blind
 	case is(http.StatusForbidden):

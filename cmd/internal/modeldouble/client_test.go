@@ -217,6 +217,13 @@ func TestNoToolIsBlamedWhereAllAreRefused(t *testing.T) {
 	require.Empty(t, r.leftOut)
 }
 
+func TestOneRefusalThatNamesAToolDoesNotRemoveIt(t *testing.T) {
+	r := newRig(t, Groq)
+	r.replies(Reply{Status: http.StatusBadRequest, Text: "arguments for tool 'look' did not match schema"}, Reply{Text: "OK"})
+	_, _ = r.Chat(t.Context(), hello(tool("look", "")))
+	require.Empty(t, r.leftOut)
+}
+
 func TestClaudeGetsCacheMarksWhereLaterRequestsBeginAlike(t *testing.T) {
 	r := newRig(t, Anthropic)
 	request := hello()
