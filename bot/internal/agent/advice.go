@@ -28,7 +28,7 @@ func (a *Agent) advise(tx *storage.Tx, p *progress, favoured []string) (added []
 	var hinted, instructed []conversation.Advice
 	for _, tool := range tools {
 		for _, hint := range a.hintsFor(tx, p, tool) {
-			hinted = append(hinted, conversation.Advice{Key: hint.ID, Text: prompt.Hint(tool.Name, hint.Words(wording.English), hint.Masked())})
+			hinted = append(hinted, conversation.Advice{Key: hint.ID, Text: prompt.Hint(tool.Name, hint.Words(wording.English), hint.Masked(), hint.ChangesMeaning())})
 		}
 		if server, text := tool.source.Server, strings.TrimSpace(tool.source.Instructions); text != "" {
 			key := server + " " + hints.Fingerprint([]byte(text))
@@ -84,7 +84,7 @@ func (a *Agent) learnFrom(tx *storage.Tx, p *progress, call *serverCall, record 
 		return
 	}
 	schema, _ := call.tool.Arguments.MarshalJSON()
-	for _, lesson := range hints.Compare(schema, p.rejectedBefore(tx, call.Tool), call.Arguments) {
+	for _, lesson := range hints.Compare(schema, call.tool.Effects, p.rejectedBefore(tx, call.Tool), call.Arguments) {
 		hint := hints.Hint{Lesson: lesson, Tool: call.Tool, Schema: call.tool.fingerprint, Scope: p.run.Scope, Run: p.run.ID, Place: p.from.Key(), After: a.Library.LastChange(tx)}
 		if hints.Keep(tx, &hint) {
 			p.run.Hints = append(p.run.Hints, hint.ID)

@@ -19,7 +19,8 @@ const (
 )
 
 // Compare returns what a call that has worked teaches beside those that were rejected before it, the latest first.
-func Compare(schema []byte, rejected []runs.ToolCall, worked string) (lessons []Lesson) {
+// A tool with effects teaches no switch's value, since that can be one like "force" which overrides a safeguard.
+func Compare(schema []byte, effects bool, rejected []runs.ToolCall, worked string) (lessons []Lesson) {
 	var root, after object
 	if len(rejected) == 0 || json.Unmarshal(schema, &root) != nil || json.Unmarshal([]byte(worked), &after) != nil {
 		return nil
@@ -30,9 +31,11 @@ func Compare(schema []byte, rejected []runs.ToolCall, worked string) (lessons []
 		if json.Unmarshal([]byte(call.Arguments), &before) != nil {
 			continue
 		}
-		c := comparison{words, call.Failure}
+		c := comparison{words, call.Failure, effects}
+		oneCase := c.isAboutOneCase(before, after)
 		for _, found := range c.blamed(c.changesIn(part{root}, "", before, after)) {
-			if !slices.ContainsFunc(lessons, func(known Lesson) bool { return known.Argument == found.Argument }) {
+			known := slices.ContainsFunc(lessons, func(other Lesson) bool { return other.Argument == found.Argument })
+			if particular := oneCase && found.ChangesMeaning(); !known && !particular {
 				lessons = append(lessons, found.Lesson)
 			}
 		}
@@ -58,6 +61,16 @@ func (c comparison) blamed(changes []change) []change {
 		return nil
 	}
 	return changes
+}
+
+// isAboutOneCase reports whether the failure lay with the things that the call named: one is missing, or the failure names one that has stayed.
+func (c comparison) isAboutOneCase(before, after object) bool {
+	for name, value := range before {
+		if reflect.DeepEqual(value, after[name]) && !c.masker[strings.ToLower(written(value))] && mentions(c.failure, written(value)) {
+			return true
+		}
+	}
+	return aboutMissing.MatchString(c.failure)
 }
 
 func mentions(text, word string) bool {

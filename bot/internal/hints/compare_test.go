@@ -19,7 +19,7 @@ const schema = `{"type":"object","required":["id"],"properties":{
 	"filter":{"type":"object","properties":{"labels":{"type":"array","items":{"type":"string"}}}}}}`
 
 func compare(before, failure, after string) []Lesson {
-	return Compare([]byte(schema), []runs.ToolCall{{Arguments: before, Failure: failure}}, after)
+	return Compare([]byte(schema), false, []runs.ToolCall{{Arguments: before, Failure: failure}}, after)
 }
 
 func words(lessons []Lesson) string {
@@ -111,4 +111,18 @@ func TestNoLessonHasAnybodysData(t *testing.T) {
 		stored, _ := json.Marshal(compare(call(seed/3), "a: use zqann", call(seed/33)))
 		require.NotRegexp(t, `(?i)zq|ʒ|864`, string(stored))
 	}
+}
+
+func TestARefusalOfOneCaseTeachesOnlyForms(t *testing.T) {
+	require.Empty(t, compare(`{"id":7,"a":"quince"}`, `User "quince" not found`, `{"id":7}`))
+	require.Empty(t, compare(`{"id":7,"state":"closed"}`, "Ticket 7 can't get that state while it has subtasks", `{"id":7,"state":"open"}`))
+	require.Equal(t, "a in lower case", words(compare(`{"id":7,"a":"Quince"}`, "Ticket 7: user not found", `{"id":7,"a":"quince"}`)))
+}
+
+func TestNoHintSetsASwitchOfAToolWithEffects(t *testing.T) {
+	forced := func(before string) string {
+		return words(Compare([]byte(schema), true, []runs.ToolCall{{Arguments: before, Failure: "It has unmerged commits."}}, `{"a":true}`))
+	}
+	require.Empty(t, forced(`{"a":false}`))
+	require.Equal(t, "a has to be given", forced(`{}`))
 }

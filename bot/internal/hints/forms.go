@@ -16,6 +16,7 @@ import (
 type comparison struct {
 	masker
 	failure string
+	effects bool
 }
 
 var (
@@ -28,6 +29,7 @@ func (c comparison) formOfNew(schema part, is any) (Form, string) {
 	text, _ := is.(string)
 	_, isBoolean := is.(bool)
 	switch shape := shapeOf(is); {
+	case isBoolean && c.effects:
 	case isBoolean:
 		return exactly, encode(is)
 	case schema.suggests(is) || slices.Contains(schema.listed(), encode(is)) || c.masker[strings.ToLower(text)]:
@@ -65,6 +67,8 @@ func (c comparison) formOfValue(schema part, was, is any, required bool) (Form, 
 	_, isBoolean := is.(bool)
 	listed := schema.listed()
 	switch worksListed := slices.Contains(listed, encode(is)); {
+	case isBoolean && c.effects:
+		return "", ""
 	case isBoolean:
 		return exactly, encode(is)
 	case worksListed && slices.Contains(listed, encode(was)):

@@ -118,6 +118,7 @@ func Keep(tx *storage.Tx, hint *Hint) bool {
 }
 
 // Count takes a later call of the hint's tool. One that follows it and fails is a strike, and so is one that works without it.
+// A hint that changes a call's meaning ends at the first of those, which shows that it was about one case.
 func (h Hint) Count(tx *storage.Tx, run runs.ID, arguments string, worked bool) {
 	applies, followed := h.followedBy(arguments)
 	switch {
@@ -128,6 +129,8 @@ func (h Hint) Count(tx *storage.Tx, run runs.ID, arguments string, worked bool) 
 			h.Helped++
 		}
 		h.Strikes = 0
+	case worked && h.ChangesMeaning():
+		h.Strikes = mostStrikes
 	case followed == worked || h.Counted == run:
 		return
 	default:

@@ -87,6 +87,11 @@ func (l Lesson) Words(language wording.Language) string {
 	return wording.Code(l.Argument) + " " + phrase
 }
 
+// ChangesMeaning reports whether a call that follows the lesson can ask for something else, and not just in other words.
+func (l Lesson) ChangesMeaning() bool {
+	return l.Needed || slices.Contains([]Form{leftOut, exactly, like, anyBut, whole, positive, negative, multiplied, divided, atMost, atLeast}, l.Form)
+}
+
 // Masked reports whether the lesson's value has stand-ins for digits or words.
 func (l Lesson) Masked() bool {
 	return slices.Contains([]Form{inOutline, inMask, prefixed, suffixed, unprefixed, unsuffixed}, l.Form) && standIn.MatchString(l.Value)

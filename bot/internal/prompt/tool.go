@@ -28,9 +28,12 @@ func ToolFileDropped(name string) string {
 }
 
 // Hint presents what code has seen about a tool.
-func Hint(tool, text string, masked bool) string {
+func Hint(tool, text string, masked, changesMeaning bool) string {
 	if masked {
 		text += ". There, 9 stands for a digit, and A or \"word\" for letters of your own"
+	}
+	if changesMeaning {
+		text += ". Follow that unless it would go against what the person wants"
 	}
 	return note("A call of %s has failed before, and then worked this way: %s.", tool, text)
 }

@@ -151,3 +151,17 @@ func TestTheDreamProposesWhatNeedsWordsForTheServersSkill(t *testing.T) {
 	s.react("admin", card, "✅")
 	require.Contains(t, s.toldIn(event{User: "u3"}), advice, "it comes with the tools, whatever the request")
 }
+
+func TestAHintThatChangesACallsMeaningEndsOnceACallWorksWithoutIt(t *testing.T) {
+	tm, server := newTeamThatBooks(t, `green = ["book"]`)
+	s := tm.chat()
+	s.model.on(turn, steps(wrongDay, call("tools__book", fields{"day": "2027-03-05"}), booked))
+	server.addRaw("book", bookSchema, func(arguments string) *sdk.CallToolResult {
+		return &sdk.CallToolResult{Content: toolSays("Closed.").Content, IsError: strings.Contains(arguments, "quince")}
+	})
+	s.ask("u1", "Book a room")
+	require.Contains(t, s.toldIn(event{}), "`room` has to be left out. Follow that unless")
+	s.model.on(turn, steps(call("tools__book", fields{"day": "2027-03-05", "room": "medlar"}), booked))
+	s.ask("u1", "Book a room")
+	require.NotContains(t, s.toldIn(event{}), "has to be left out")
+}
