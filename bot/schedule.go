@@ -62,7 +62,8 @@ func (b *Bot) scheduleDue(ctx context.Context, id string) error {
 
 // scheduleOf returns the schedule that has queued an entry, unless that has ended since.
 func scheduleOf(tx *storage.Tx, e entry) (schedules.Schedule, bool) {
-	if id, _, _ := strings.Cut(e.Event.ID, " "); e.Scheduled {
+	goesOnWatching := e.Approved != nil && e.Approved.Watch != nil
+	if id, _, _ := strings.Cut(e.Event.ID, " "); e.Scheduled || goesOnWatching {
 		return schedules.Get(tx, id)
 	}
 	return schedules.Schedule{}, false
@@ -86,7 +87,7 @@ func (b *Bot) scheduleRan(tx *storage.Tx, e entry, run runs.Run) {
 	if !goesOn {
 		return
 	}
-	if failure := schedules.Failure(run); failure != "" {
+	if failure := s.Failure(run); failure != "" {
 		b.scheduleFailed(tx, s, failure)
 	} else {
 		s.Worked(tx, run)

@@ -17,6 +17,7 @@ import (
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
+	"azubi/bot/internal/schedules"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -43,6 +44,7 @@ type Pending struct {
 	Call     llm.Call              `json:"call"`
 	Echo     llm.Echo              `json:"echo,omitzero"`
 	Approval conversation.Approval `json:"approval"`
+	Watch    *schedules.Watch      `json:"watch,omitempty"`
 }
 
 // Register sets the handlers for the agent's questions.
@@ -61,7 +63,7 @@ func (a *Agent) askApproval(tx *storage.Tx, p *progress, call *serverCall) {
 	from := p.from
 	pending := Pending{
 		From: from, Conversation: p.conversation.ID, Run: p.run.ID, Position: len(p.run.Calls),
-		Call: call.Call, Echo: caller.Message.Echo, Approval: conversation.Approval{Light: call.light},
+		Call: call.Call, Echo: caller.Message.Echo, Approval: conversation.Approval{Light: call.light}, Watch: p.watch,
 	}
 	question := chat.Question{
 		Kind: approvalQuestion, Action: chat.Action(pending), Expires: tx.Now().Add(approvalLifetime),
@@ -186,7 +188,7 @@ func (a *Agent) approvalAnswered(tx *storage.Tx, from origin.Origin, question ch
 // Continue stores the start of the turn in which an approved call runs.
 func (a *Agent) Continue(tx *storage.Tx, from origin.Origin, approved Pending) Turn {
 	earlier, _ := runs.Get(tx, from.Actor.Audience, approved.Run)
-	p := &progress{from: from, conversation: conversation.Load(tx, approved.Conversation), run: runs.Run{Request: earlier.Request, Continues: approved.Run}}
+	p := &progress{from: from, conversation: conversation.Load(tx, approved.Conversation), run: runs.Run{Request: earlier.Request, Continues: approved.Run}, watch: approved.Watch}
 	p.inherit(tx, a.Library, earlier)
 	call := approved.Call
 	call.ID = rand.Text()[:9] // some services refuse an id twice

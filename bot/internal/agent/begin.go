@@ -131,7 +131,7 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		p.append(tx, entry)
 	}
 	runs.Save(tx, p.run)
-	return Turn{Conversation: c.ID, Run: p.run.ID, begun: p}
+	return Turn{Conversation: c.ID, Run: p.run.ID, Watch: p.watch, begun: p}
 }
 
 // index is empty for a model without the built-in tools, which could only recite it.

@@ -62,6 +62,9 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		p.run.Reply, p.run.Silent = "", true
 		return
 	}
+	if p.watch != nil {
+		answer = prompt.WithoutUnchanged(answer, p.from.Say(wording.Unchanged))
+	}
 	if p.run.Scheduled {
 		p.surface(tx)
 	}

@@ -26,9 +26,7 @@ func (a *Agent) BeginScheduled(tx *storage.Tx, from origin.Origin, text string, 
 		}
 		added = append(added, userEntry(prompt.Watch(wording.WithoutMiddle(told.Reply, a.Budget.Material/8), results)))
 	}
-	turn := a.begin(tx, p, append(added, p.message(tx))...)
-	turn.Watch = watch
-	return turn
+	return a.begin(tx, p, append(added, p.message(tx))...)
 }
 
 // seenLastTime returns what the tools said at a watch's last look, unless that was for other readers.
@@ -53,13 +51,14 @@ func resultsOf(c *conversation.Conversation, run runs.ID) (results []string) {
 	return results
 }
 
-// hasNews reports whether a watch's reply is to be posted. A look that has failed isn't: its owner hears once the schedule pauses.
+// hasNews reports whether a watch's reply is to be posted. A later look that has failed isn't: its owner hears once the schedule pauses.
 func (a *Agent) hasNews(tx *storage.Tx, p *progress) bool {
-	if p.awaitsApproval() {
+	inDoubt := slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Effects && call.Ended() == runs.Unknown })
+	if p.awaitsApproval() || inDoubt || p.watch.Told == 0 {
 		return true
 	}
 	told, _ := runs.Get(tx, p.from.Actor.Audience, p.watch.Told)
-	if schedules.Failure(p.run) != "" || prompt.IsUnchanged(p.run.Reply) {
+	if p.watch.SawNothing(p.run) || prompt.IsUnchanged(p.run.Reply) {
 		return false
 	}
 	// A large model may rightly report on the same data, once a deadline in it has come near. A small one only forgets to keep silent.

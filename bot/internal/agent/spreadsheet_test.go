@@ -1,20 +1,25 @@
 package agent
 
 import (
+	"cmp"
 	"testing"
 
 	"github.com/stretchr/testify/require"
 )
 
 func TestTextInACellStaysText(t *testing.T) {
-	for written, want := range map[string]string{
-		"a,=1+1,@SUM(A1),+49 30 1234,-2+3":           "a,'=1+1,'@SUM(A1),'+49 30 1234,'-2+3\n",
-		"-5,+3.25,-,-12 %,1-2,a=b":                   "-5,+3.25,-,-12 %,1-2,a=b\n",
-		"\" =1\",\"\t=1\",\"=HYPERLINK(\"\"x\"\")\"": "' =1,'\t'=1,\"'=HYPERLINK(\"\"x\"\")\"\n",
-		"name;sum\r\nM\xfcller;-1,5\r\nB;=A1":        "\uFEFFname;sum\nMüller;-1,5\nB;'=A1\n",
-		"a,b\nx;=1+1,\"one, two\n- three\"":          "a,b\nx;'=1+1,\"one, two\n- three\"\n",
-		"a\tb\n=1\t\"unclosed":                       "a\tb\n'=1\tunclosed\n",
+	for written, changed := range map[string]string{
+		"a,=1+1,@SUM(A1),+49 30 1234,-2+3":            "a,'=1+1,'@SUM(A1),'+49 30 1234,'-2+3",
+		"\" =1\",\"\r=1\",\"=HYPERLINK(\"\"x\"\")\"":  "\"' =1\",\"'\r=1\",\"'=HYPERLINK(\"\"x\"\")\"",
+		"name;sum\r\nMüller;-1,5\r\nB;=A1":            "\uFEFFname;sum\r\nMüller;-1,5\r\nB;'=A1",
+		"\uFEFF=1\t\"=unclosed":                       "'=1\t\"'=unclosed",
+		"a,\"x;=1+1\",\"x;+cmd|y\"":                   "a,\"x;'=1+1\",\"x;'+cmd|y\"",
+		"\"a\" b,c\n=1,d":                             "\"a\" b,c\n'=1,d",
+		"\x93\x8c\x8b\x9e,=1":                         "\x93\x8c\x8b\x9e,'=1",
+		"\xff\xfe=\x001\x00":                          "'=1",
+		"-5,+3.25,-,-12 %,1-2,a=b,\"-1,5\"":           "",
+		"\"Hi,@ops\",\"one, two\n- three\",\"\",\r\n": "",
 	} {
-		require.Equal(t, want, string(withoutFormulas([]byte(written))), written)
+		require.Equal(t, cmp.Or(changed, written), string(withoutFormulas([]byte(written))), written)
 	}
 }

@@ -2,6 +2,7 @@ package commands
 
 import (
 	"errors"
+	"fmt"
 	"time"
 
 	"azubi/adapters"
@@ -58,23 +59,26 @@ func (s *Set) Offer(tx *storage.Tx, from origin.Origin, line string) (string, er
 	if c.manner != changes {
 		return text, nil
 	}
+	question, line := call{Set: s, tx: tx, from: from, args: args}.question(name, line)
 	s.Questions.Ask(tx, from, chat.Question{
 		Kind: offerQuestion, Action: chat.Action(offer{From: from, Command: line}), Expires: tx.Now().Add(offerLifetime),
 		Needs: access.Consent, Target: access.Target{Scope: from.Actor.Scope, Owner: from.Actor.ID},
-		Text: call{Set: s, tx: tx, from: from, args: args}.question(name, line),
+		Text: question,
 	})
 	return "", nil
 }
 
-// question shows the command that would run. For a schedule it has plain words, since people can't check a cron expression.
-func (c call) question(name, line string) string {
-	text := c.from.Say(wording.AskCommand)
+// question shows a command, and returns it as a yes would run it. A schedule gets plain words, since people can't check a cron expression.
+func (c call) question(name, line string) (text, command string) {
+	text, shown := c.from.Say(wording.AskCommand), line
 	if wanted, ok := scheduling[name]; ok {
 		planned, _ := c.plan(wanted.kind) // the rehearsal has worked
-		text, line = c.from.Say(wanted.question, planned.When(c.from.Language)), planned.Request
+		if text, shown = c.from.Say(wanted.question, planned.When(c.from.Language)), planned.Request; planned.Once() {
+			line = fmt.Sprintf("!%s %s: %s", name, planned.Exactly(), planned.Request)
+		}
 	}
-	shown, _ := wording.Block("", line, 2*longestOffer)
-	return wording.Paragraphs(text, shown)
+	block, _ := wording.Block("", shown, 2*longestOffer)
+	return wording.Paragraphs(text, block), line
 }
 
 func (s *Set) offerAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {

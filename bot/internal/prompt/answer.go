@@ -66,8 +66,15 @@ func cutLastList(line *regexp.Regexp, text string) (rest string, names []string)
 	return text[:m[0]] + text[m[1]:], names
 }
 
-// IsUnchanged reports whether a watch's answer says that there is no news.
-func IsUnchanged(answer string) bool { return strings.Contains(strings.ToLower(answer), "[unchanged]") }
+const unchanged = "[unchanged]"
+
+// IsUnchanged reports whether a watch's answer says that there is no news. Within a line, the mark can be about just one of several things.
+func IsUnchanged(answer string) bool {
+	return slices.ContainsFunc(strings.Split(answer, "\n"), func(line string) bool { return strings.EqualFold(strings.Trim(line, " *_`.\r"), unchanged) })
+}
+
+// WithoutUnchanged puts a word in the place of that mark, in an answer that is posted.
+func WithoutUnchanged(answer, word string) string { return strings.ReplaceAll(answer, unchanged, word) }
 
 // JoinAnswer is the inverse of [SplitAnswer].
 func JoinAnswer(answer string, closing Closing) string {

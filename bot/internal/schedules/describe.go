@@ -25,6 +25,11 @@ func (s Schedule) When(l wording.Language) string {
 	return l.Say(wording.NextOn, s.rhythm(l), day)
 }
 
+// Exactly is a time that comes once, as a command takes it. Unlike "friday 15:00", it means the same whenever it is read.
+func (s Schedule) Exactly() string {
+	return s.Next.In(s.zone()).Format("2006-01-02 15:04") + " " + s.Zone
+}
+
 func (s Schedule) zoneName(at time.Time) string {
 	if s.Zone == time.Local.String() {
 		return at.Format("MST")

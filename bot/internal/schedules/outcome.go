@@ -18,28 +18,37 @@ const MostFailures = 3
 type Watch struct {
 	Looked runs.ID `json:"looked,omitempty"`
 	Told   runs.ID `json:"told,omitempty"`
+	// ByTool says that it has looked with a server's tool, so that a run without one has seen nothing.
+	ByTool bool `json:"by_tool,omitempty"`
 }
 
-// Failure says why a scheduled run didn't do its work, in words that are fit to show. It is empty if it did.
-func Failure(run runs.Run) string {
-	if ended := run.Ended(); ended != runs.Succeeded && ended != runs.Stopped {
+func hasCall(run runs.Run, ended runs.Outcome) bool {
+	return slices.ContainsFunc(run.Calls, func(call runs.ToolCall) bool { return call.External && call.Ended() == ended })
+}
+
+// SawNothing reports whether a scheduled run has no answer, or none that rests on a tool although it needed one. The watch is zero for any other schedule.
+func (w Watch) SawNothing(run runs.Run) bool {
+	needsTool := w.ByTool || slices.ContainsFunc(run.Calls, func(call runs.ToolCall) bool { return call.External })
+	served := hasCall(run, runs.Succeeded) || hasCall(run, runs.Awaiting)
+	return run.Ended() != runs.Succeeded || needsTool && !served
+}
+
+// Failure says why a run didn't do all its work, in words that are fit to show. It is empty if it did.
+func (s Schedule) Failure(run runs.Run) string {
+	endedInOutage := len(run.Calls) > 0 && run.Calls[len(run.Calls)-1].Outage
+	if failed := s.Watch.SawNothing(run) || endedInOutage; failed && run.Ended() != runs.Stopped {
 		return cmp.Or(run.Failure, wording.CallsFailed)
-	}
-	external := slices.DeleteFunc(slices.Clone(run.Calls), func(call runs.ToolCall) bool { return !call.External || call.Ended() == runs.Repeated })
-	served := func(call runs.ToolCall) bool { return call.Ended() == runs.Succeeded || call.Ended() == runs.Awaiting }
-	if len(external) == 0 {
-		return ""
-	}
-	if !slices.ContainsFunc(external, served) || external[len(external)-1].Outage {
-		return wording.CallsFailed
 	}
 	return ""
 }
 
-// Worked records a run that did its work.
+// Worked records a run that did its work. One that waits for an approval has yet to.
 func (s Schedule) Worked(tx *storage.Tx, run runs.Run) {
-	if s.Failures = 0; s.Kind == Watching && run.Ended() == runs.Succeeded {
-		s.Watch.Looked = run.ID
+	if run.Ended() != runs.Succeeded || hasCall(run, runs.Awaiting) {
+		return
+	}
+	if s.Failures = 0; s.Kind == Watching {
+		s.Watch.Looked, s.Watch.ByTool = run.ID, hasCall(run, runs.Succeeded)
 		if !run.Silent {
 			s.Watch.Told = run.ID
 		}

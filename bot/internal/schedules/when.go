@@ -14,16 +14,20 @@ import (
 	"azubi/storage/jobs"
 )
 
-var beforeRequest = regexp.MustCompile(`(?s)^((?:\d(?::\d\d)+|[^:])*):(.*)$`)
+var timeOfDayOrColon = regexp.MustCompile(`\d(:\d\d)+|:`)
 
 // split cuts at the first colon that isn't part of a time of day. A cron expression has none of those.
 func split(text string) (when, request string) {
 	when, request, _ = strings.Cut(text, ":")
-	_, notCron := jobs.ParseSchedule(strings.Trim(when, " `\""), time.UTC)
-	if m := beforeRequest.FindStringSubmatch(text); m != nil && notCron != nil {
-		return m[1], m[2]
+	if _, err := jobs.ParseSchedule(strings.Trim(when, " `\""), time.UTC); err == nil {
+		return when, request
 	}
-	return when, request
+	for _, at := range timeOfDayOrColon.FindAllStringIndex(text, -1) {
+		if text[at[0]] == ':' {
+			return text[:at[0]], text[at[1]:]
+		}
+	}
+	return text, ""
 }
 
 const (

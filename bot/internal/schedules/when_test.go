@@ -67,3 +67,8 @@ func TestATimeThatCantBeReadIsRefused(t *testing.T) {
 		require.ErrorIs(t, err, errWhen, when)
 	}
 }
+
+func TestTheColonOfATimeBeginsNoRequest(t *testing.T) {
+	_, request := split("15:30 Call the caterer")
+	require.Empty(t, request)
+}

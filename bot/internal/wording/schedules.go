@@ -11,13 +11,14 @@ const (
 	ScheduleLine        = "- `%s` for %s, %s: %s"
 	IsReminder          = "as a reminder"
 	IsWatch             = "only changes"
+	Unchanged           = "unchanged"
 	IsPaused            = "paused"
 	ScheduledFor        = "Scheduled by %s; !unschedule %s ends it"
 	ScheduledOnce       = "Scheduled by %s"
 	Unscheduled         = "%s is cancelled."
 	Resumed             = "%s runs again, %s."
 	SchedulePaused      = "⏸️ I've paused your schedule %s, since it doesn't work: %s. `!resume %s` starts it again, and `!unschedule %s` ends it. You can say either where you set it up."
-	CallsFailed         = "its tool calls fail"
+	CallsFailed         = "its tools fail or are missing"
 	PlaceChanged        = "its channel is out of reach or has other readers, or you are no member"
 	NoSchedules         = "Nothing is scheduled."
 	NoSuchSchedule      = "there is no such schedule here"
@@ -71,13 +72,14 @@ var germanSchedules = map[string]string{
 	ScheduleLine:        "- `%s` für %s, %s: %s",
 	IsReminder:          "als Erinnerung",
 	IsWatch:             "nur Änderungen",
+	Unchanged:           "unverändert",
 	IsPaused:            "pausiert",
 	ScheduledFor:        "Geplant von %s; !unschedule %s beendet es",
 	ScheduledOnce:       "Geplant von %s",
 	Unscheduled:         "%s ist beendet.",
 	Resumed:             "%s läuft wieder, %s.",
 	SchedulePaused:      "⏸️ Ich habe deinen Zeitplan %s angehalten, weil er nicht funktioniert: %s. `!resume %s` startet ihn wieder, und `!unschedule %s` beendet ihn. Beides geht dort, wo du ihn eingerichtet hast.",
-	CallsFailed:         "seine Tool-Aufrufe scheitern",
+	CallsFailed:         "seine Tools scheitern oder fehlen",
 	PlaceChanged:        "sein Kanal ist nicht erreichbar oder hat andere Leser, oder du bist kein Mitglied",
 	NoSchedules:         "Es ist nichts geplant.",
 	NoSuchSchedule:      "einen solchen Zeitplan gibt es hier nicht",

@@ -329,7 +329,7 @@ func filesGoOut(t *testing.T, o *office) {
 	o.model.on(turn, steps(call("send_file", fields{"name": "hours.csv", "content": "who,what\nops,=1+1"}), call("send_file", fields{"name": "plan.md", "content": "# Plan"}), reply{text: "Attached."}))
 	answer := o.ask("The hours, please")
 	require.Equal(t, "Attached.", answer.text)
-	require.Equal(t, attached{name: "hours.csv", data: []byte("who,what\nops,'=1+1\n")}, o.next(o.general, answer.thread).file)
+	require.Equal(t, attached{name: "hours.csv", data: []byte("who,what\nops,'=1+1")}, o.next(o.general, answer.thread).file)
 	require.Equal(t, attached{name: "plan.md", data: []byte("# Plan")}, o.next(o.general, answer.thread).file)
 	o.requireQuiet(3)
 }

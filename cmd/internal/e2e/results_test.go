@@ -32,7 +32,7 @@ func TestAToolsImageReachesTheModelWhichCanSendItOn(t *testing.T) {
 	answer := s.one(event{ID: "m1", Text: "Draw it"})
 	require.Len(t, s.model.got(turn)[1].last().Images, 1)
 	require.Len(t, answer.Files, 2)
-	require.Equal(t, []any{"chart.png", picture(t), "a;b\n1;'@SUM(A1)\n"}, []any{answer.Files[0].Name, answer.Files[0].Data, string(answer.Files[1].Data)})
+	require.Equal(t, []any{"chart.png", picture(t), "a;b\n1;'@SUM(A1)"}, []any{answer.Files[0].Name, answer.Files[0].Data, string(answer.Files[1].Data)})
 	require.Empty(t, s.followUp(answer, "Thanks").Files)
 	require.Contains(t, s.model.prompt().text(), "The server of the tools tools__… says this")
 	require.Equal(t, 1, strings.Count(s.model.prompt().text(), serverInstructions))

@@ -1,6 +1,7 @@
 package e2e
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -135,7 +136,7 @@ func TestAScheduleThatKeepsFailingPausesAndTellsItsOwnerOnce(t *testing.T) {
 	told := d.after(time.Hour)
 	require.Len(t, told, 1)
 	require.Equal(t, chatWith(asker).ID, told[0].Channel)
-	require.Contains(t, told[0].Text, "I've paused your schedule s1, since it doesn't work: its tool calls fail.")
+	require.Contains(t, told[0].Text, "I've paused your schedule s1, since it doesn't work: its tools fail or are missing.")
 	turns := len(d.model.got(turn))
 	require.Empty(t, d.after(day))
 	require.Len(t, d.model.got(turn), turns)
@@ -145,4 +146,53 @@ func TestAScheduleThatKeepsFailingPausesAndTellsItsOwnerOnce(t *testing.T) {
 	require.Contains(t, d.say(chatWith(asker).ID, "!resume s1")[0].Text, "s1 runs again")
 	require.Empty(t, d.after(time.Hour), "it still knows what it saw")
 	require.Len(t, d.model.got(turn), turns+2)
+}
+
+func TestAWatchKeepsNoNewsBack(t *testing.T) {
+	d := newDiary(t)
+	status := d.watching()
+	d.say("general", "!watch every hour: Check the status")
+	looks := call("tools__status", fields{})
+	d.model.on(turn, steps(looks, reply{text: "Web: [unchanged]. Database: down!"}))
+	require.Equal(t, "Web: unchanged. Database: down!", d.after(time.Hour)[0].Text)
+
+	second := steps(looks, call("tools__status", fields{"of": "more"}), reply{text: "Still down, and I can't see why."})
+	d.model.on(turn, func(r request) reply {
+		if r.last().Role == "tool" {
+			status.Store(toolFails("HTTP 503"))
+		}
+		return second(r)
+	})
+	require.Equal(t, "Still down, and I can't see why.", d.after(time.Hour)[0].Text)
+}
+
+func TestAWatchThatNoLongerLooksPauses(t *testing.T) {
+	d := newDiary(t)
+	d.watching()
+	d.say("general", "!watch every hour: Check the status")
+	d.model.on(turn, says("[unchanged]"))
+	require.Empty(t, append(d.after(time.Hour), d.after(time.Hour)...))
+	require.Contains(t, d.after(time.Hour)[0].Text, "I've paused your schedule")
+}
+
+func TestAWatchStaysOneAcrossAnApproval(t *testing.T) {
+	d := newDiary(t)
+	approve := func(said []saying) []saying {
+		d.receive(asker, "general", adapters.Event{Type: adapters.Reaction, Target: said[len(said)-1].ID, Emoji: "✅"})
+		return slices.DeleteFunc(d.after(0), func(s saying) bool { return s.Kind != adapters.Answer })
+	}
+	looks := call("tools__echo", fields{"text": "All is green."})
+	d.model.on(turn, steps(looks, reply{text: "Green."}, looks, reply{text: "[unchanged]"}))
+	require.Equal(t, "Green.", approve(d.say("general", "!watch every hour: Check the status"))[0].Text)
+	require.Empty(t, approve(d.after(time.Hour)))
+	require.Regexp(t, `(?s)your last report">\nGreen.*at the last look">\nAll is green`, d.model.prompt().text())
+}
+
+func TestAYesSetsTheTimeThatWasShown(t *testing.T) {
+	d := newDiary(t)
+	d.model.on(turn, calls("run_command", fields{"command": "!remind in 2 hours: Tea"}))
+	asked := d.say("general", "Remind me of tea in two hours")
+	d.wait(3 * time.Hour)
+	d.receive(asker, "general", adapters.Event{Type: adapters.Reaction, Target: asked[len(asked)-1].ID, Emoji: "✅"})
+	require.Contains(t, d.after(0)[0].Text, "that time has passed")
 }
