@@ -43,7 +43,7 @@ func Search(tx *storage.Tx, audience access.Audience, text string, except uint64
 		if !slices.ContainsFunc(keywords, func(word string) bool { return bytes.Contains(lower, []byte(word)) }) || json.Unmarshal(raw, &run) != nil {
 			continue
 		}
-		if !audience.Sees(run.Scope) || run.Conversation == except || run.Request == "" || len(run.Quoted) > 0 {
+		if !audience.Sees(run.Scope) || run.Conversation == except || run.Request == "" || run.Silent || len(run.Quoted) > 0 {
 			continue
 		}
 		m, said := match{id: run.ID, has: make([]bool, len(keywords))}, strings.ToLower(run.Request+"\n"+run.Reply)

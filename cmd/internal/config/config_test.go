@@ -55,6 +55,10 @@ func TestAFaultNamesItsLineAndWhatWouldBeRight(t *testing.T) {
 		"[model]\napi_key = 'sk-secret'":                              `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
 		"[model]\napi_key = { env = 'sk-secret' }":                    `c.toml:2: model.api_key has to be { env = "VARIABLE" }`,
 		"[model]\napi_key = { path = 'x' }":                           "c.toml:2: model.api_key.path is unknown; the keys here are env, file",
+		"[model]\napi = 'claude'":                                     `c.toml:2: model.api has to be "openai" or "anthropic"`,
+		"[model]\napi = 'anthropic'":                                  "model.api_key is needed",
+		"[model]\nprice_cached = -1":                                  "and the other prices can't be negative",
+		"[tools.x]\ncommand = ['x']\nclient_id = 'a'":                 "c.toml:1: tools.x mixes keys",
 		"[tools.files]\ntimeout = '1m'":                               "c.toml:1: tools.files needs either a command",
 		"[tools.files]\ncommand = ['x']\nred = 'write'":               "c.toml:3: tools.files.red has to be a list of texts",
 		"[tools.x]\ncommand = ['x']\nsecrets = { KEY = 'sk-secret' }": "c.toml:3: tools.x.secrets.KEY has to be { env",
@@ -106,6 +110,22 @@ func TestVariablesBeatAFileAsWindowsSavesIt(t *testing.T) {
 	}
 	require.Equal(t, []string{"http://file/v1", "file", "from-file"}, model("", "", ""))
 	require.Equal(t, []string{"http://env", "env", "from-env"}, model("http://env", "env", "from-env"))
+}
+
+func TestAKeyForAnthropicAndOneForOpenAIKeepToTheirAddresses(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "c.toml")
+	require.NoError(t, os.WriteFile(path, []byte("[model]\napi = 'anthropic'\napi_key = { env = 'CLAUDE_KEY' }"), 0o600))
+	t.Setenv("AZUBI_MODEL", "")
+	t.Setenv("OPENAI_API_KEY", "other")
+	for address, want := range map[string]Service{
+		"":           {BaseURL: "https://api.anthropic.com", API: "anthropic", APIKey: Secret{Env: "CLAUDE_KEY"}},
+		"http://env": {BaseURL: "http://env", APIKey: Secret{Env: "OPENAI_API_KEY"}},
+	} {
+		t.Setenv("OPENAI_BASE_URL", address)
+		config, err := Load(path)
+		require.NoError(t, err)
+		require.Equal(t, want, config.Model.Service)
+	}
 }
 
 func TestAConfigThatStrainsTheParserGetsAShortRefusal(t *testing.T) {

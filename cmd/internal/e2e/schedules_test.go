@@ -124,6 +124,9 @@ func TestAWatchTellsOnlyOfChanges(t *testing.T) {
 	require.Equal(t, "Now: One is red.", d.after(time.Hour)[0].Text)
 	require.Contains(t, d.model.prompt().text(), "your last report\">\nNow: All is green.")
 	require.Empty(t, d.after(time.Hour))
+
+	d.model.on(turn, calls("search_conversations", fields{"query": "status"}))
+	require.Equal(t, 2, strings.Count(d.say("general", "What did you find?")[0].Text, "Check the status"), "the silent looks are no conversations")
 }
 
 func TestAScheduleThatKeepsFailingPausesAndTellsItsOwnerOnce(t *testing.T) {
