@@ -24,15 +24,8 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 	if err := call.tool.Arguments.Decode(call.Arguments, new(any)); err != nil {
 		return fmt.Errorf("%w: %w", errUnfit, err)
 	}
-	for _, earlier := range slices.Backward(p.run.Calls) {
-		mayPass := earlier.Ended() == runs.Failed && earlier.Outage && !earlier.Effects
-		mayComeAgain := earlier.Ended() == runs.Unavailable || earlier.Ended() == runs.SentBack || mayPass
-		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && !mayComeAgain {
-			return errRepeated
-		}
-		if earlier.Effects && !call.tool.Effects {
-			break // what it reads may have changed since
-		}
+	if p.repeats(call) {
+		return errRepeated
 	}
 	if call.tool.Effects && p.awaitsApproval() {
 		return errHeldBack
@@ -57,6 +50,24 @@ func (a *Agent) admit(tx *storage.Tx, p *progress, call *serverCall) error {
 	return nil
 }
 
+// repeats reports whether the run has made a call already, and would gain nothing from making it again.
+func (p *progress) repeats(call *serverCall) bool {
+	prepared := false // by a call that has worked since, such as one that unlocks a record
+	for _, earlier := range slices.Backward(p.run.Calls) {
+		neverRan := earlier.Ended() == runs.Unavailable || earlier.Ended() == runs.SentBack
+		mayPass := earlier.Ended() == runs.Failed && earlier.Outage && !earlier.Effects
+		mended := earlier.Rejected && prepared
+		if earlier.Tool == call.Tool && sameJSON(earlier.Arguments, call.Arguments) && !neverRan && !mayPass && !mended {
+			return true
+		}
+		if earlier.Effects && !call.tool.Effects {
+			return false // what it reads may have changed since
+		}
+		prepared = prepared || earlier.External && earlier.Ended() == runs.Succeeded
+	}
+	return false
+}
+
 func (p *progress) awaitsApproval() bool {
 	return slices.ContainsFunc(p.run.Calls, func(call runs.ToolCall) bool { return call.Ended() == runs.Awaiting })
 }
@@ -66,7 +77,8 @@ func (p *progress) awaitsApproval() bool {
 func (p *progress) hadEffect(tx *storage.Tx, call llm.Call) bool {
 	reconsidered := false
 	counts := func(made runs.ToolCall) bool {
-		alike := reconsidered || sameJSON(made.Arguments, call.Arguments)
+		again := sameJSON(made.Arguments, call.Arguments) && !made.Rejected
+		alike := reconsidered || again
 		return made.Tool == call.Tool && made.Effects && alike
 	}
 	for run := p.run; ; {

@@ -165,3 +165,25 @@ func TestAHintThatChangesACallsMeaningEndsOnceACallWorksWithoutIt(t *testing.T) 
 	s.ask("u1", "Book a room")
 	require.NotContains(t, s.toldIn(event{}), "has to be left out")
 }
+
+func TestARejectedCallMayComeAgainOnceAnotherHasPreparedIt(t *testing.T) {
+	for _, lights := range []string{`green = ["*"]`, `green = ["send"]`} {
+		t.Run(lights, func(t *testing.T) {
+			tm, server := newTeamWithTools(t, lights)
+			server.addRaw("book", bookSchema, func(string) *sdk.CallToolResult {
+				if len(server.texts()) == 0 {
+					return toolFails("Unlock it first.")
+				}
+				return toolSays("Done.")
+			})
+			s := tm.chat()
+			s.model.on(turn, steps(rightDay, call("tools__send", fields{"text": "unlock"}), rightDay, booked))
+			said := s.send(event{Text: "Book a room"})
+			for said[len(said)-1].Kind == "question" {
+				said = s.react("u1", said[len(said)-1], "✅")
+			}
+			require.Equal(t, "Done.", s.model.prompt().last().Content)
+			require.Empty(t, only(t, "answer", said).Remark, "no argument has changed, so there is no hint")
+		})
+	}
+}
