@@ -32,12 +32,11 @@ const longestRamble = 3000
 
 // keepCut takes an answer that has run into the length limit for one that is marked as cut. The person can ask for the rest.
 func (a *Agent) keepCut(p *progress, message llm.Message, err error) (llm.Message, error) {
-	if llm.CauseOf(err) != llm.Rambled || len(message.Calls) > 0 || message.Text == "" {
+	if p.cut = llm.CauseOf(err) == llm.Rambled && len(message.Calls) == 0 && message.Text != ""; !p.cut {
 		return message, err
 	}
 	if a.Careful {
 		message.Text = wording.Pages(message.Text, longestRamble)[0]
 	}
-	p.cut = true
 	return message, nil
 }
