@@ -87,7 +87,7 @@ func TestInteropWithAServerBehindOAuth(t *testing.T) {
 	require.NoError(t, err)
 	require.Equal(t, os.FileMode(0o600), saved.Mode())
 
-	server := tm.serve()
+	server := tm.serve("serving")
 	s := tm.chat()
 	works := func(when string) {
 		require.Equal(t, "You have the token [secret].", s.ask("u1", "Who am I?").Text, when)
