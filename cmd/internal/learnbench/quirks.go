@@ -155,6 +155,6 @@ func hintTable(uses []toolUse) string {
 		return fmt.Sprintf("%d/%d", all-len(slices.DeleteFunc(ofPhase, right)), all)
 	}
 	first, last := func(use toolUse) bool { return use.FirstWorked }, func(use toolUse) bool { return use.LastWorked }
-	return fmt.Sprintf("the first call is right, with hints off: %s\nit mends its call while it is taught: %s\nthe first call is right, with hints on: %s\n",
+	return fmt.Sprintf("the first call is right, with hints off: %s\nthe teaching request ends in a call that works: %s\nthe first call is right, with hints on: %s\n",
 		counted(withoutHints, first), counted(teaching, last), counted(withHints, first))
 }
