@@ -3,7 +3,6 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
 	"azubi/skills/runs"
+	"azubi/skills/sources/formats"
 	"azubi/storage"
 )
 
@@ -55,8 +55,6 @@ func (a *Agent) storeResult(tx *storage.Tx, p *progress, call *serverCall) {
 // largestImage is in bytes. As base64, that is the 5 MB which Anthropic takes.
 const largestImage = 3_700_000
 
-var imageTypes = []string{"image/png", "image/jpeg", "image/gif", "image/webp"}
-
 // addFiles keeps a result's files under names of their own, and shows the images that there is room for.
 // A model without the built-in tools can't send a file, so then they go out by themselves.
 func (a *Agent) addFiles(p *progress, entry *conversation.Entry, files []mcp.File) {
@@ -68,7 +66,7 @@ func (a *Agent) addFiles(p *progress, entry *conversation.Entry, files []mcp.Fil
 		}
 		fits := len(file.Data) <= largestImage && entry.Size()+conversation.ImageSize <= a.room(p)
 		kept := conversation.File{
-			Name: name, Content: file.Data, Image: fits && slices.Contains(imageTypes, http.DetectContentType(file.Data)),
+			Name: name, Content: file.Data, Image: fits && formats.IsImage(file.Data),
 			Outgoing: !a.hasBuiltInTools(p) && !file.Shown,
 		}
 		entry.Files = append(entry.Files, kept)

@@ -60,6 +60,9 @@ var (
 // Hopeless reports whether a file's name shows that Read would refuse it.
 func Hopeless(name string) bool { return slices.Contains(unreadable, ending(name)) }
 
+// IsImage reports whether a file is an image of a type that models take.
+func IsImage(data []byte) bool { return slices.Contains(imageTypes, http.DetectContentType(data)) }
+
 func ending(name string) string { return strings.ToLower(path.Ext(name)) }
 
 // Read returns a file's content, with at most limit bytes of text.
@@ -77,7 +80,7 @@ func Read(ctx context.Context, name string, data []byte, limit int) (content Con
 
 	kind := ending(name)
 	switch {
-	case slices.Contains(imageTypes, http.DetectContentType(data)):
+	case IsImage(data):
 		return Content{Image: true}, nil
 	case kind == ".pdf":
 		content, err = readPDF(ctx, data, limit)
