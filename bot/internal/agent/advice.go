@@ -11,6 +11,7 @@ import (
 	"azubi/bot/internal/wording"
 	"azubi/skills/access"
 	"azubi/skills/runs"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -24,17 +25,16 @@ const (
 // advise returns the hints and the servers' instructions that are new to the conversation, for the tools
 // on offer and for the favoured ones first. It takes out the hints that no longer hold.
 func (a *Agent) advise(tx *storage.Tx, p *progress, favoured []string) (added []conversation.Advice) {
-	tools := a.offered(p, favoured)
+	tools, heard := a.offered(p, favoured), map[string]bool{}
 	var hinted, instructed []conversation.Advice
 	for _, tool := range tools {
 		for _, hint := range a.hintsFor(tx, p, tool) {
 			hinted = append(hinted, conversation.Advice{Key: hint.ID, Text: prompt.Hint(tool.Name, hint.Words(wording.English), hint.Masked(), hint.ChangesMeaning())})
 		}
-		if server, text := tool.source.Server, strings.TrimSpace(tool.source.Instructions); text != "" {
-			key := server + " " + hints.Fingerprint([]byte(text))
-			if !slices.ContainsFunc(instructed, func(other conversation.Advice) bool { return other.Key == key }) {
-				instructed = append(instructed, conversation.Advice{Key: key, Text: prompt.ServerInstructions(server, wording.Pages(text, min(longestInstructions, a.Budget.Notes*3/4))[0])})
-			}
+		if server, text := tool.source.Server, strings.TrimSpace(tool.source.Instructions); text != "" && !heard[server] {
+			heard[server] = true
+			start := wording.Pages(text, min(longestInstructions, a.Budget.Notes*3/4))[0]
+			instructed = append(instructed, conversation.Advice{Key: server + " " + sources.Digest([]byte(text)), Text: prompt.ServerInstructions(server, start)})
 		}
 	}
 	c := p.conversation

@@ -17,6 +17,7 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
@@ -104,7 +105,7 @@ func (st *ServerTools) Classify(source mcp.Tool) ServerTool {
 		Effects: !matches(r.ReadOnly, source.Own) && !hintedReadOnly,
 	}
 	schema, _ := tool.Arguments.MarshalJSON()
-	tool.size, tool.fingerprint = len(tool.Name)+len(tool.Description)+len(schema)+80, hints.Fingerprint(source.Schema)
+	tool.size, tool.fingerprint = len(tool.Name)+len(tool.Description)+len(schema)+80, sources.Digest(source.Schema)
 	switch {
 	case matches(r.Red, source.Own):
 		tool.Light = skills.Red

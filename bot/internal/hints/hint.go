@@ -9,8 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cespare/xxhash/v2"
-
 	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
@@ -21,7 +19,7 @@ type Hint struct {
 	Lesson
 	ID   string `json:"id"`
 	Tool string `json:"tool"`
-	// Schema is the [Fingerprint] of the one that it holds for.
+	// Schema is the fingerprint of the one that it holds for.
 	Schema string       `json:"schema"`
 	Scope  access.Scope `json:"scope"`
 	Run    runs.ID      `json:"run"`
@@ -46,9 +44,6 @@ const (
 	// mostPerTool counts in each scope. The oldest gives way.
 	mostPerTool = 8
 )
-
-// Fingerprint changes with a text.
-func Fingerprint(text []byte) string { return fmt.Sprintf("%016x", xxhash.Sum64(text)) }
 
 var idForm = regexp.MustCompile(`^h\d+$`)
 
