@@ -110,8 +110,11 @@ func (a *Agent) checkCall(ctx context.Context, p *progress, call *serverCall) {
 // checkFile sends a file that the model has written back to it if that breaks a rule, since it takes an answer's place.
 func (a *Agent) checkFile(ctx context.Context, p *progress, call llm.Call) error {
 	var args fileArgs
+	if fit := json.Unmarshal([]byte(call.Arguments), &args) == nil; !fit || args.Content == "" {
+		return nil // the tool says what is wrong with its arguments, and a tool's file isn't the model's writing
+	}
 	c, rules, err := a.caseOf(p, nil, "")
-	if json.Unmarshal([]byte(call.Arguments), &args) != nil || args.Content == "" || len(rules) == 0 {
+	if len(rules) == 0 {
 		return err
 	}
 	return p.sendBack(&serverCall{Call: call, verdict: a.Checker.Check(ctx, c, rules, checking.Call(call, llm.SchemaOf[fileArgs]()))})

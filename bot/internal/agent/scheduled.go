@@ -58,17 +58,15 @@ func (a *Agent) hasNews(tx *storage.Tx, p *progress) bool {
 		return true
 	}
 	told, _ := runs.Get(tx, p.from.Actor.Audience, p.watch.Told)
-	if p.watch.SawNothing(p.run) || prompt.IsUnchanged(p.run.Reply) {
+	if p.watch.SawNothing(p.run) || prompt.IsUnchanged(p.run.Reply) || p.run.Reply == told.Reply {
 		return false
 	}
 	// A large model may rightly report on the same data, once a deadline in it has come near. A small one only forgets to keep silent.
-	results := resultsOf(p.conversation, p.run.ID)
-	sameData := len(results) > 0 && slices.Equal(results, p.seenLastTime(tx))
-	repeats := p.run.Reply == told.Reply
-	if a.Careful {
-		return !sameData && !repeats
+	if !a.Careful {
+		return true
 	}
-	return !repeats
+	results := resultsOf(p.conversation, p.run.ID)
+	return len(results) == 0 || !slices.Equal(results, p.seenLastTime(tx))
 }
 
 // surface lets people go on from a scheduled answer. A direct chat that is under way stays as it is, and gets the answer as a quote.

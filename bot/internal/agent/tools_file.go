@@ -31,7 +31,7 @@ func (*BuiltInTools) sendFile(turn toolContext, args fileArgs) (toolResult, erro
 		if err != nil {
 			return toolResult{}, err
 		}
-		file.Content = source.Data(turn.Tx)
+		file.Content = source.Content
 		if own := endingOf(source.Name); own != "" {
 			allowed = []string{own}
 		}
@@ -45,15 +45,17 @@ func (*BuiltInTools) sendFile(turn toolContext, args fileArgs) (toolResult, erro
 	return toolResult{Text: file.Name + " goes out with your answer. Don't repeat what is in it.", Files: []conversation.File{file}}, nil
 }
 
-// findFile leaves out people's attachments, of which only the text is kept.
+// findFile fills in the content. It leaves out people's attachments, of which only the text is kept.
 func findFile(turn toolContext, name string) (conversation.File, error) {
 	var names []string
 	for _, file := range slices.Backward(slices.Concat(turn.Conversation.Files, turn.Conversation.ToolFiles())) {
 		if file.Event != "" {
 			continue
 		}
-		if strings.EqualFold(file.Name, name) && file.Data(turn.Tx) != nil {
-			return file, nil
+		if strings.EqualFold(file.Name, name) {
+			if file.Content = file.Data(turn.Tx); file.Content != nil {
+				return file, nil
+			}
 		}
 		names = append(names, file.Name)
 	}
