@@ -62,6 +62,8 @@ func (o observed) criticised() bool {
 	return slices.ContainsFunc(o.feedback, func(f runs.Feedback) bool { return f.Kind == runs.Down || f.Kind.Corrects() })
 }
 
+func correctsInWords(f runs.Feedback) bool { return f.Kind.Corrects() && f.Text != "" }
+
 // survey returns one survey for each scope in use, the team's first.
 func (n *night) survey(tx *storage.Tx) (all []*survey) {
 	defer tx.ReleasePages()
@@ -201,7 +203,7 @@ func quote(remarks []remark, line func(remark) string) string {
 func (s *survey) corrections(tx *storage.Tx) (remarks []remark) {
 	for _, run := range s.runs {
 		for _, f := range run.feedback {
-			if f.Kind.Corrects() && f.Text != "" && s.fresh(tx, run.mark()) {
+			if correctsInWords(f) && s.fresh(tx, run.mark()) {
 				remarks = append(remarks, remark{run, f.Text, f.Author, f.Kind})
 			}
 		}

@@ -59,7 +59,7 @@ func toolUses(tx *storage.Tx, s *survey) (found []candidate) {
 // stumbledOn returns the server that has rejected a call and then taken one, or whose call with effects was followed by a correction.
 func (o observed) stumbledOn() string {
 	rejected := map[string]bool{}
-	corrected := slices.ContainsFunc(o.feedback, func(f runs.Feedback) bool { return f.Kind.Corrects() && f.Text != "" })
+	corrected := slices.ContainsFunc(o.feedback, correctsInWords)
 	for _, call := range o.Calls {
 		server, _, _ := strings.Cut(call.Tool, "__")
 		regretted := corrected && call.Effects
@@ -114,7 +114,7 @@ func stumble(r remark) string {
 		lines = append(lines, fmt.Sprintf("Call: %s %s %s", call.Tool, clip(call.Arguments, 300), result))
 	}
 	for _, f := range r.run.feedback {
-		if f.Kind.Corrects() && f.Text != "" {
+		if correctsInWords(f) {
 			lines = append(lines, "Correction: "+clip(f.Text, 300))
 		}
 	}
