@@ -79,6 +79,12 @@ type Uploader interface {
 	Upload(ctx context.Context, reply Reply) (message string, err error)
 }
 
+// Reactor is an adapter that can put an emoji on a message. Any other gets the emoji as a notice.
+type Reactor interface {
+	// React is [Adapter.Send] for a reply whose text is one emoji, which belongs on the message [Reply.Event].
+	React(ctx context.Context, reply Reply) error
+}
+
 // Directory is an adapter that can reach people and channels without an event from them.
 type Directory interface {
 	// DirectChannel returns the id of the bot's direct chat with a person, which it opens if need be.

@@ -31,7 +31,8 @@ type Event struct {
 	Channel Channel `json:"channel"`
 
 	Text string `json:"text,omitempty"`
-	// Sent is when a message was written, if the platform says.
+	// Sent is when a message was written, if the platform says. It is by this machine's
+	// clock, so an adapter works it out from the message's age on the server.
 	Sent time.Time `json:"sent,omitzero"`
 	// Thread is the id of the thread's first message, or empty outside a thread.
 	Thread string `json:"thread,omitempty"`

@@ -43,6 +43,9 @@ type Reply struct {
 	// Yes and No label the buttons of a question or card.
 	Yes string `json:"yes,omitempty"`
 	No  string `json:"no,omitempty"`
+	// Notify has the people for whom the message waits, as a question or a reminder does. An
+	// adapter sees to it that those who are in the channel hear of it.
+	Notify []string `json:"notify,omitempty"`
 	// Proposal is the id of a card's proposal.
 	Proposal string `json:"proposal,omitempty"`
 	// Replaces makes the reply an edit of the bot's message with that id.

@@ -51,7 +51,7 @@ func (b *Bot) scheduleDue(ctx context.Context, id string) error {
 		case s.Kind == schedules.Reminder:
 			s.Failures = 0
 			s.Take(tx)
-			b.outbox.Tell(tx, place, s.From.Basis(), wording.Paragraphs(s.From.Say(wording.Reminder, wording.Text(access.Name(tx, now.ID))), wording.Text(s.Request)))
+			b.outbox.Alert(tx, place, s.From.Basis(), now.ID, wording.Paragraphs(s.From.Say(wording.Reminder, wording.Text(access.Name(tx, now.ID))), wording.Text(s.Request)))
 		default:
 			s.Take(tx)
 			b.enqueue(tx, queueOf(e.Place, ordinary), e)

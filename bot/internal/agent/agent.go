@@ -105,7 +105,8 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 	if err != nil {
 		return err
 	}
-	if p.watch, p.stream = turn.Watch, a.Outbox.HiddenStream(); p.watch == nil {
+	// Nobody watches a scheduled answer grow, and only a new message notifies.
+	if p.watch, p.stream = turn.Watch, a.Outbox.HiddenStream(); p.watch == nil && !p.run.Scheduled {
 		p.stream = a.Outbox.Stream(p.post(), from.Event)
 	}
 	defer p.stream.End()

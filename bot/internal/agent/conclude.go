@@ -9,6 +9,7 @@ import (
 
 	"azubi/adapters"
 	"azubi/adapters/llm"
+	"azubi/bot/internal/chat"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/prompt"
@@ -81,10 +82,14 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 	if p.cut {
 		answer = wording.Paragraphs(wording.Closed(answer), p.from.Say(wording.AnswerCut))
 	}
-	a.Outbox.Add(tx, p.post(), adapters.Reply{
+	reply := adapters.Reply{
 		Kind: adapters.Answer, Event: p.from.Event, Text: wording.Paragraphs(answer, citations, admission),
 		Skills: runs.Names(p.run.Relied()), Sources: cited, Broken: broken, Files: p.outgoing(tx), Remark: strings.Join(p.remarks, " · "),
-	})
+	}
+	if p.run.Scheduled {
+		reply.Notify = chat.Notifying(p.from.Place, p.from.Actor.ID)
+	}
+	a.Outbox.Add(tx, p.post(), reply)
 }
 
 func outcomeOfTurn(failure error) runs.Outcome {

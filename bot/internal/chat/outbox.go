@@ -115,7 +115,7 @@ func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string
 	for i, text := range parts {
 		part := reply
 		if part.Text = text; i < len(parts)-1 {
-			part.Skills, part.Broken, part.Files, part.Remark = nil, nil, nil, ""
+			part.Skills, part.Broken, part.Files, part.Notify, part.Remark = nil, nil, nil, nil, ""
 		}
 		id, edits = o.add(tx, outgoing{Post: post, Reply: part, Edits: edits}), ""
 	}
@@ -127,9 +127,9 @@ func (o *Outbox) Notify(tx *storage.Tx, to origin.Origin, text string) {
 	o.Add(tx, PostFor(to), adapters.Reply{Kind: adapters.Notice, Event: to.Event, Text: text})
 }
 
-// Tell stores a notice that no event has asked for.
+// Tell stores a notice that no event has asked for. In a direct chat, it notifies the person.
 func (o *Outbox) Tell(tx *storage.Tx, place origin.Place, basis origin.Basis, text string) {
-	o.Add(tx, Post{Place: place, Basis: basis}, adapters.Reply{Kind: adapters.Notice, Text: text})
+	o.Alert(tx, place, basis, place.Person, text)
 }
 
 // Link returns the web address of a message, or nothing.

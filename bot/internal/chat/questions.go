@@ -186,6 +186,7 @@ func (qs *Questions) Show(tx *storage.Tx, id string, place origin.Place, basis o
 	if reply.Kind == adapters.Card {
 		reply.Yes, reply.No = question.Language.Say(wording.ButtonApprove), question.Language.Say(wording.ButtonReject)
 	}
+	reply.Notify = qs.awaited(question, reply.Kind, place, basis)
 	replyID := qs.outbox.Add(tx, Post{Place: place, Basis: basis, Question: id}, reply)
 	question.Shown = append(question.Shown, showing{Place: place, Basis: basis, Reply: replyID})
 	questions.Put(tx, id, question)

@@ -79,6 +79,7 @@ func (o *Outbox) divert(tx *storage.Tx, key string) {
 	}
 	// Without its conversation, a 👎 in the direct chat can't start a turn in the channel's.
 	e.Post.Place, e.Post.Basis, e.Post.Conversation = direct, basis, 0
+	e.Reply.Notify = Notifying(direct, basis.Requester)
 	e.Reply.Remark = strings.TrimSuffix(basis.Language.Say(wording.Diverted)+" · "+e.Reply.Remark, " · ")
 	o.queue(tx, outgoing{Post: e.Post, Reply: e.Reply, Diverted: true})
 	moveQuestion(tx, e.Post.Question, e.Reply.ID, direct)
