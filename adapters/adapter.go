@@ -31,7 +31,20 @@ type Link struct {
 	// Load and Save keep small state, such as a sync position, across restarts.
 	Load func(key string) (string, error)
 	Save func(key, value string) error
+	// Hold is Save for people's words that can't be an event yet, and an empty value removes them. Retention
+	// removes them too, and so does erasing a person whose id they contain. Held lists them by a prefix of their keys.
+	Hold func(key, value string) error
+	Held func(prefix string) (map[string]string, error)
+	// Recent returns where the bot has answered lately, the latest first.
+	Recent func() ([]Thread, error)
+	// Home returns a person's own page. It shows what the bot would tell them in their direct chat.
+	Home func(Person) (Home, error)
+	// Forms returns the dialogs, in a person's language.
+	Forms func(person string) Forms
 }
+
+// Thread is a place in a channel. Its ID is empty outside the threads.
+type Thread struct{ Channel, ID string }
 
 // Errors of [Adapter.Send]. After any other, the reply is tried again later.
 var (
@@ -58,10 +71,16 @@ type Streamer interface {
 	LongestText() int
 }
 
+// StatusLiner is a [Streamer] that can say in words that the bot is busy.
+type StatusLiner interface {
+	// ShowStatus takes the place of [Streamer.Working]. The reply has the words and the place.
+	ShowStatus(ctx context.Context, status Reply, done <-chan struct{})
+}
+
 // Historian is an adapter that can look back.
 type Historian interface {
 	// Earlier returns what a message builds on, oldest first: the messages before
-	// it in its thread, and the one that it quotes. Of a long thread it returns the
+	// it in its thread, and those that it quotes or links to. Of a long thread it returns the
 	// first and the latest, and whole is false. Of the bot's own messages it needs
 	// to return only one that starts the thread or is quoted.
 	Earlier(ctx context.Context, message Event) (earlier []Event, whole bool, err error)
@@ -93,6 +112,12 @@ type Directory interface {
 	Look(ctx context.Context, channel, person string) (Channel, Person, error)
 	// Link returns a message's web address, or nothing. It doesn't block.
 	Link(channel, message string) string
+}
+
+// ThreadLinker is a [Directory] whose address of a reply has to name its thread.
+type ThreadLinker interface {
+	// LinkInThread takes the place of [Directory.Link]. The thread may be empty.
+	LinkInThread(channel, thread, message string) string
 }
 
 // Checker is an adapter that can say how it is doing.

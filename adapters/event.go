@@ -13,6 +13,10 @@ const (
 	Deletion EventType = "deletion"
 	// Choice is a press on a button of the question or card Target.
 	Choice EventType = "choice"
+	// Vote is a press on a feedback button of the answer Target.
+	Vote EventType = "vote"
+	// Undo is a press on the button that takes back what the message Target tells of.
+	Undo EventType = "undo"
 	// Edited says that the message ID was changed, so that it isn't answered if it comes again.
 	Edited EventType = "edited"
 	// Joined says that the bot has come into a channel.
@@ -41,7 +45,12 @@ type Event struct {
 	// AddressesOthers says that a message mentions someone else.
 	AddressesOthers bool `json:"addresses_others,omitempty"`
 
+	// Unseen says that a message came through a form or a shortcut, so that the others in the channel haven't read it.
+	Unseen bool `json:"unseen,omitempty"`
+
 	Files []File `json:"files,omitempty"`
+	// Linked has the messages of the same channel that a message links to. A [Historian] fetches them.
+	Linked []string `json:"linked,omitempty"`
 
 	// Target is the message that was reacted to or quoted, or the event that was deleted.
 	Target  string `json:"target,omitempty"`
@@ -51,15 +60,21 @@ type Event struct {
 	Standing bool `json:"standing,omitempty"`
 	// Yes says which button was pressed.
 	Yes bool `json:"yes,omitempty"`
+	// Explaining says that the voter is being asked what was wrong. A message follows, or the vote again without this mark.
+	Explaining bool `json:"explaining,omitempty"`
 }
 
-// File is an attachment. It has its Data, or a Ref for a [Downloader].
+// File is an attachment. It has its Data, or a Ref for a [Downloader]. With neither, it can only be named.
 type File struct {
 	Name string `json:"name"`
 	// Size is what the platform says, if it does.
 	Size int    `json:"size,omitempty"`
 	Data []byte `json:"data,omitempty"`
 	Ref  string `json:"ref,omitempty"`
+	// Link is the address of a file that is kept where the bot doesn't reach.
+	Link string `json:"link,omitempty"`
+	// Quoted marks what a message shows without its sender having attached it, such as a forwarded message.
+	Quoted bool `json:"quoted,omitempty"`
 }
 
 // Person is an event's sender.

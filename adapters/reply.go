@@ -43,6 +43,10 @@ type Reply struct {
 	// Yes and No label the buttons of a question or card.
 	Yes string `json:"yes,omitempty"`
 	No  string `json:"no,omitempty"`
+	// Up and Down label the feedback buttons of an answer, and Undo the button of a notice about what was learned.
+	Up   string `json:"up,omitempty"`
+	Down string `json:"down,omitempty"`
+	Undo string `json:"undo,omitempty"`
 	// Notify has the people for whom the message waits, as a question or a reminder does. An
 	// adapter sees to it that those who are in the channel hear of it.
 	Notify []string `json:"notify,omitempty"`
