@@ -28,7 +28,7 @@ linters:
     forbidigo:
       analyze-types: true
       forbid:
-        - pattern: ^adapters\.(Adapter\.Send|Uploader\.Upload)$
+        - pattern: ^adapters\.(Adapter\.Send|Uploader\.Upload|Reactor\.React)$
           msg: all that the bot says goes through the outbox, which asks who can hear it
         - pattern: ^agent\.Agent\.(Begin|BeginScheduled|Reconsider|Continue)$
           msg: a turn starts in bot/entrance.go, which applies rights and limits

@@ -11,6 +11,8 @@ import (
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/wording"
+	"azubi/skills"
+	"azubi/skills/access"
 	"azubi/skills/runs"
 	"azubi/storage"
 )
@@ -42,7 +44,7 @@ func (b *Bot) admit(ctx context.Context, e entry) (entry, admission, error) {
 
 func (b *Bot) wantsTurn(from origin.Origin, e entry) (bool, error) {
 	meant := b.meaningOf(e)
-	if meant != downvote || e.Event.Removed {
+	if meant != downvote || e.Event.Removed || e.Event.Explaining {
 		return meant == request || meant == approval, nil
 	}
 	return storage.Read(b.db, func(tx *storage.Tx) bool {
@@ -53,7 +55,7 @@ func (b *Bot) wantsTurn(from origin.Origin, e entry) (bool, error) {
 
 // exceeded says which limit an entry is past, if any. An approved call was counted with its request.
 func (b *Bot) exceeded(from origin.Origin, e entry) string {
-	size, files := len(e.Event.Text), len(e.Event.Files)
+	size, files := len(e.Event.Text), attachedTo(e.Event)
 	switch longest := b.agent.Budget.Message; {
 	case e.Approved == nil && !b.keepsPace(from):
 		return from.Say(wording.TooFast, b.pace.perHour)
@@ -84,7 +86,7 @@ func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) 
 		notice = p.refusal
 	case e.Approved != nil:
 		turn = b.agent.Continue(tx, from, *e.Approved)
-	case e.Event.Type == adapters.Reaction:
+	case b.meaningOf(e) == downvote:
 		if post, run, ok := tellOfVote(tx, from, e.Event.Target, runs.Down); ok {
 			turn = b.agent.Reconsider(tx, from, post.Conversation, run)
 		}
@@ -92,10 +94,18 @@ func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) 
 		var settled bool
 		if notice, settled = b.settleWithoutTurn(tx, from, e, p); !settled {
 			turn = b.agent.Begin(tx, from, e.Event.Text, append(p.Entries, questionHint(tx, e)...), p.found)
-			turn.Remarks = p.Remarks
+			turn.Remarks, turn.Overheard = append(unseenWords(tx, from, e.Event), p.Remarks...), !e.Event.Addressed && from.Channel.Kind != adapters.Direct
 		}
 	}
 	return turn, notice
+}
+
+// unseenWords is a footer's remark on a message that nobody could read in the chat, so that its reply makes sense there.
+func unseenWords(tx *storage.Tx, from origin.Origin, message adapters.Event) []string {
+	if !message.Unseen {
+		return nil
+	}
+	return []string{from.Say(wording.UnseenWords, access.Name(tx, from.Actor.ID), skills.Redact(wording.Clip(message.Text, 300)))}
 }
 
 // questionHint tells the model what a message like "yes, but only for newsletters" is about.

@@ -48,6 +48,11 @@ func (b *Bot) forgetEvents(tx *storage.Tx, user access.UserID) (running bool) {
 			}
 		}
 	}
+	for key, words := range held.Readable(tx, storage.Key(platform)) {
+		if strings.Contains(key+words.Value, id) {
+			held.Delete(tx, key)
+		}
+	}
 	for key, taken := range receipts.Readable(tx, storage.Key(platform)) {
 		if taken.Sender.ID == id || strings.Contains(taken.Entry, storage.Key(string(user))) {
 			receipts.Put(tx, key, receipt{At: taken.At})
@@ -70,6 +75,11 @@ func (b *Bot) Expire(ctx context.Context, before time.Time) error {
 		parked.Sweep(ctx, b.db, func(tx *storage.Tx, key string, e entry) {
 			if !e.Parked.IsZero() && e.Parked.Before(before) {
 				parked.Delete(tx, key)
+			}
+		}),
+		held.Sweep(ctx, b.db, func(tx *storage.Tx, key string, words heldWords) {
+			if words.At.Before(before) {
+				held.Delete(tx, key)
 			}
 		}),
 		reactions.Sweep(ctx, b.db, func(tx *storage.Tx, key string, _ bool) {

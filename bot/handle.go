@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
+	"strings"
 	"sync"
 
 	"azubi/adapters"
@@ -112,7 +113,7 @@ func (b *Bot) answered(tx *storage.Tx, key string, from origin.Origin, run runs.
 
 // act returns the turn that the event has started, or zero if it is dealt with.
 func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparation) (turn agent.Turn) {
-	notice := ""
+	notice, made := "", chat.WatchChanges(tx, from.Place)
 	switch meant := b.meaningOf(e); meant {
 	case request, approval:
 		turn, notice = b.enter(tx, from, e, prepared)
@@ -130,6 +131,11 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 		} else {
 			notice = b.commands.Run(tx, from, e.Event.Text)
 		}
+	case undo:
+		post, _ := chat.PostOf(tx, from.Platform, e.Event.Target)
+		if err := b.editor.UndoPost(tx, from, post); err != nil {
+			notice = from.Refuse(err)
+		}
 	case deletion:
 		b.forgetMessage(tx, from.Platform, e.Event.Target)
 	case arrival:
@@ -140,7 +146,7 @@ func (b *Bot) act(tx *storage.Tx, from origin.Origin, e entry, prepared preparat
 	case nothing:
 	}
 	if notice != "" {
-		b.outbox.Notify(tx, from, notice)
+		b.editor.Tell(tx, from, adapters.Reply{Text: notice, Remark: strings.Join(unseenWords(tx, from, e.Event), "")}, made())
 	}
 	return turn
 }

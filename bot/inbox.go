@@ -12,6 +12,7 @@ import (
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
+	"azubi/skills/access"
 	"azubi/storage"
 )
 
@@ -178,7 +179,19 @@ func (b *Bot) awaitTarget(ctx context.Context, platform string, event adapters.E
 	if early {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 		defer cancel()
-		_ = b.outbox.Flush(ctx, platform) // if the message is still unknown, it isn't ours
+		_ = b.flushFor(ctx, platform, event) // if the message is still unknown, it isn't ours
 	}
 	return err
+}
+
+// flushFor waits for the replies that may be going to an event's channel, and for no others, which can be slow.
+func (b *Bot) flushFor(ctx context.Context, platform string, event adapters.Event) error {
+	if event.Channel.ID == "" {
+		return b.outbox.Flush(ctx, platform)
+	}
+	channels := []string{event.Channel.ID, string(access.User(platform, event.Sender.ID))}
+	if event.Channel.Kind != adapters.Direct {
+		channels[1] = b.platforms[platform].ReviewChannel // which the config may know by an alias
+	}
+	return b.outbox.FlushChannels(ctx, platform, channels...)
 }

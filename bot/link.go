@@ -2,8 +2,12 @@ package bot
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"azubi/adapters"
+	"azubi/skills/access"
+	"azubi/skills/runs"
 	"azubi/storage"
 )
 
@@ -31,7 +35,29 @@ func (b *Bot) link(ctx context.Context, platform string) adapters.Link {
 				return nil
 			})
 		},
+		Hold: func(key, value string) error { return b.hold(storage.Key(platform, key), value) },
+		Held: func(prefix string) (map[string]string, error) { return b.heldFor(platform, prefix) },
+		Recent: func() ([]adapters.Thread, error) {
+			return storage.Read(b.db, func(tx *storage.Tx) []adapters.Thread { return recentThreads(tx, platform) })
+		},
+		Home:  func(person adapters.Person) (adapters.Home, error) { return b.home(platform, person) },
+		Forms: func(person string) adapters.Forms { return formsIn(b.spokenBy(access.User(platform, person))) },
 	}
+}
+
+// recentThreads goes by the latest runs.
+func recentThreads(tx *storage.Tx, platform string) (threads []adapters.Thread) {
+	const mostRuns = 2000
+	count := 0
+	for run := range runs.Recent(tx, access.Audience{Operator: true}, time.Time{}) {
+		if thread := (adapters.Thread{Channel: run.Source.Channel, ID: run.Source.Thread}); run.Source.Platform == platform && !slices.Contains(threads, thread) {
+			threads = append(threads, thread)
+		}
+		if count++; count == mostRuns {
+			break
+		}
+	}
+	return threads
 }
 
 // flushAfter returns a channel that closes once first has, unless that is nil,

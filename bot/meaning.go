@@ -24,6 +24,7 @@ const (
 	no
 	upvote
 	downvote
+	undo
 	deletion
 	arrival
 	undecryptable
@@ -60,6 +61,13 @@ func (e Emoji) meaningOf(event adapters.Event, asked asking) meaning {
 		} else if asked != unasked {
 			return no
 		}
+	case adapters.Vote:
+		if event.Yes {
+			return upvote
+		}
+		return downvote
+	case adapters.Undo:
+		return undo
 	case adapters.Deletion:
 		return deletion
 	case adapters.Joined:
@@ -73,7 +81,7 @@ func (e Emoji) meaningOf(event adapters.Event, asked asking) meaning {
 
 func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
 	name, _, isCommand := commands.Parse(message.Text)
-	if len(message.Files) > 0 && name != commands.Keep {
+	if attachedTo(message) > 0 && name != commands.Keep {
 		return request
 	}
 	if isCommand {
@@ -86,6 +94,16 @@ func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
 		return request
 	}
 	return cmp.Or(e.typedAnswer(message.Text, asked), request)
+}
+
+// attachedTo counts the files that a message's sender has attached. A preview or a forward doesn't make a command a request.
+func attachedTo(message adapters.Event) (files int) {
+	for _, file := range message.Files {
+		if !file.Quoted {
+			files++
+		}
+	}
+	return files
 }
 
 // typedAnswer reads words, emoji or both. It is nothing unless they all say the same, and no more.

@@ -68,7 +68,7 @@ func (b *Bot) gather(ctx context.Context, from origin.Origin, e entry, early age
 	adapter, message := b.platforms[from.Platform].Adapter, e.Event
 	files := b.material.Download(ctx, adapter, from, message)
 	onlySkills, err := storage.Read(b.db, func(tx *storage.Tx) bool {
-		return len(files) > 0 && !slices.ContainsFunc(files, func(file agent.File) bool { return !b.isSkill(tx, from, file) })
+		return attachedTo(message) > 0 && !slices.ContainsFunc(files, func(file agent.File) bool { return !b.isSkill(tx, from, file) })
 	})
 	if onlySkills {
 		p.skillFiles = files

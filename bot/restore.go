@@ -24,6 +24,7 @@ func AfterRestore(tx *storage.Tx) {
 	restored.Put(tx, "at", tx.Now())
 	inbox.Clear(tx, "")
 	parked.Clear(tx, "")
+	held.Clear(tx, "")
 	chat.ForgetReplies(tx, func(chat.Post, string) bool { return true })
 	chat.AbandonQuestions(tx, agent.AsksApproval)
 	for job := range jobs.All(tx) {

@@ -43,6 +43,8 @@ func (b *Bot) route(tx *storage.Tx, platform string, event adapters.Event) (e en
 		return e, queueOf(e.Place, express), true
 	case upvote, downvote:
 		return e, queue, post.TakesVotes()
+	case undo:
+		return e, queueOf(e.Place, express), len(post.Changes) > 0
 	case arrival, undecryptable, deletion, approval:
 		return e, queue, true
 	case command:

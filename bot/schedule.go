@@ -16,8 +16,12 @@ import (
 	"azubi/storage/jobs"
 )
 
-// schedulePatience is how long a due schedule waits for its platform before that time is skipped.
-const schedulePatience = 24 * time.Hour
+const (
+	// schedulePatience is how long a due schedule waits for its platform before that time is skipped.
+	schedulePatience = 24 * time.Hour
+	// lookPatience is how long one try may take, since the other schedules wait meanwhile.
+	lookPatience = 5 * time.Second
+)
 
 // scheduleDue posts a reminder or queues a request, if its words still fit the channel and its creator is still a member.
 func (b *Bot) scheduleDue(ctx context.Context, id string) error {
@@ -28,7 +32,9 @@ func (b *Bot) scheduleDue(ctx context.Context, id string) error {
 	if err != nil || s.ID == "" || s.Paused {
 		return err
 	}
-	place, creator, err := b.directory.Look(ctx, s.From.Place, s.From.Actor.ID)
+	looking, cancel := context.WithTimeout(ctx, lookPatience)
+	defer cancel()
+	place, creator, err := b.directory.Look(looking, s.From.Place, s.From.Actor.ID)
 	reached := err == nil && b.directory.Platforms[place.Platform].Lookup != nil
 	return b.db.Update(func(tx *storage.Tx) error {
 		s, kept := schedules.Get(tx, id)

@@ -36,7 +36,7 @@ type Run struct {
 	Continues ID `json:"continues,omitempty"`
 	// Scheduled says that nobody has just typed the request.
 	Scheduled bool `json:"scheduled,omitempty"`
-	// Silent says that it was to report only news, and so nothing was posted.
+	// Silent says that nothing was posted: there was no news to report, or the message needed no words.
 	Silent bool `json:"silent,omitempty"`
 
 	// Skills are the revisions that the model had before it, the best match first.

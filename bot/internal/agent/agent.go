@@ -71,6 +71,8 @@ type Turn struct {
 	Run          runs.ID `json:"run"`
 	// Remarks go into the answer's footer.
 	Remarks []string `json:"remarks,omitempty"`
+	// Overheard says that the message doesn't name the bot, and so may be for someone else.
+	Overheard bool `json:"overheard,omitempty"`
 	// Watch is set for a scheduled turn that reports only news.
 	Watch *schedules.Watch `json:"watch,omitempty"`
 	// Stored waits until the turn's start is on disk. It is nil for one that was read from there.
@@ -86,6 +88,7 @@ type progress struct {
 	run          runs.Run
 	remarks      []string
 	watch        *schedules.Watch
+	overheard    bool
 	// cut says that the answer has run into the length limit.
 	cut    bool
 	found  Found
@@ -105,6 +108,7 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 	if err != nil {
 		return err
 	}
+	p.overheard = turn.Overheard
 	// Nobody watches a scheduled answer grow, and only a new message notifies.
 	if p.watch, p.stream = turn.Watch, a.Outbox.HiddenStream(); p.watch == nil && !p.run.Scheduled {
 		p.stream = a.Outbox.Stream(p.post(), from.Event)

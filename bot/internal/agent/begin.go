@@ -87,7 +87,7 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 		}
 		c.Append(tx, conversation.Entry{Run: c.Entries[len(c.Entries)-1].Run, Message: llm.Message{Role: llm.ToolResult, CallID: call.ID, Text: text}})
 	}
-	charter := prompt.Charter(p.from.Settings, a.policies(tx, p), !a.NoBuiltInTools)
+	charter := prompt.Charter(p.from.Settings, a.policies(tx, p), prompt.Abilities{BuiltInTools: !a.NoBuiltInTools, Silence: !a.Careful})
 	if !slices.Equal(c.Audience, actor.Audience.Scopes) || c.Outsiders != p.from.WithOutsiders() {
 		// What another audience saw can't be told from what this one may, so none of it stays.
 		c.Drop(len(c.Entries))

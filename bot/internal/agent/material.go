@@ -35,8 +35,8 @@ type Material struct {
 }
 
 // Read reads a message's downloaded files and, if the message calls the bot
-// into a thread or quotes another, what came before. A file of the message
-// itself that can't be read is a refusal, and any other only a remark.
+// into a thread or quotes another, what came before. What can't be read is named, to
+// people and to the model. It is a refusal only if it is past a limit, or if nothing else is left.
 func (mr *MaterialReader) Read(ctx context.Context, adapter adapters.Adapter, from origin.Origin, message adapters.Event, files []File) Material {
 	var m Material
 	room := min(mr.Budget.Material, mr.Budget.Message-len(message.Text))
@@ -67,16 +67,7 @@ func (mr *MaterialReader) Read(ctx context.Context, adapter adapters.Adapter, fr
 		}
 	}
 
-	for _, read := range mr.readAll(ctx, from, message.Text, files, room) {
-		switch {
-		case read.cause == "":
-			m.Entries, m.Remarks = append(m.Entries, read.entry), append(m.Remarks, read.remarks...)
-		case read.event == message.ID:
-			m.Refusal = wording.Paragraphs(m.Refusal, from.Say(wording.FileRefused, wording.Code(read.Name), wording.Text(read.cause)))
-		default:
-			m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, read.Name)+": "+read.cause)
-		}
-	}
+	m.addFiles(from, message, mr.readAll(ctx, from, message.Text, files, room))
 	for _, said := range append(earlier, message) {
 		for i := range m.Entries {
 			if m.Entries[i].Event == said.ID && said.Sender.ID != "" {
@@ -88,6 +79,23 @@ func (mr *MaterialReader) Read(ctx context.Context, adapter adapters.Adapter, fr
 		m.Entries = slices.Insert(m.Entries, 0, entryOf("", prompt.MaterialFollows))
 	}
 	return m
+}
+
+func (m *Material) addFiles(from origin.Origin, message adapters.Event, readings []*reading) {
+	readable := func(r *reading) bool { return r.cause == "" && r.event == message.ID }
+	nothingLeft := strings.TrimSpace(message.Text) == "" && !slices.ContainsFunc(readings, readable)
+	for _, read := range readings {
+		wasAll := nothingLeft && read.event == message.ID
+		switch {
+		case read.cause == "":
+			m.Entries, m.Remarks = append(m.Entries, read.entry), append(m.Remarks, read.remarks...)
+		case wasAll || read.endsRequest(from):
+			m.Refusal = wording.Paragraphs(m.Refusal, from.Say(wording.FileRefused, wording.Code(read.Name), wording.Text(read.cause)))
+		default:
+			m.Entries = append(m.Entries, entryOf(read.event, prompt.Unread(read.Name, read.link, read.cause)))
+			m.Remarks = append(m.Remarks, from.Say(wording.FileSkipped, read.Name)+": "+read.cause)
+		}
+	}
 }
 
 func entryOf(event, text string) conversation.Entry {

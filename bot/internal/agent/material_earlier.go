@@ -21,7 +21,7 @@ const historyPatience = 30 * time.Second
 func (mr *MaterialReader) unheard(ctx context.Context, adapter adapters.Adapter, from origin.Origin, message adapters.Event) (earlier []adapters.Event, whole bool, err error) {
 	historian, ok := adapter.(adapters.Historian)
 	calledIntoThread := message.Thread != "" && message.Addressed
-	buildsOnOthers := message.Target != "" || calledIntoThread
+	buildsOnOthers := message.Target != "" || len(message.Linked) > 0 || calledIntoThread
 	if !ok || !buildsOnOthers {
 		return nil, true, nil
 	}

@@ -39,12 +39,20 @@ type File struct {
 	event string
 	// cause says, in people's language, why the file can't be read.
 	cause string
+	// link is the address of one that is kept elsewhere.
+	link string
+	// quoted says that its sender hasn't attached it, and pastLimit that its cause is its size.
+	quoted, pastLimit bool
 }
 
 // Download fetches a message's files.
 func (mr *MaterialReader) Download(ctx context.Context, adapter adapters.Adapter, from origin.Origin, message adapters.Event) (files []File) {
-	for _, attached := range message.Files {
-		files = append(files, mr.download(ctx, adapter, from, message.ID, attached))
+	for i, attached := range message.Files {
+		if i < MostFiles {
+			files = append(files, mr.download(ctx, adapter, from, message.ID, attached))
+		} else { // only those that it quotes can be that many
+			files = append(files, File{Name: nameOf(attached), event: message.ID, quoted: true, cause: from.Say(wording.FileOneTooMany, MostFiles)})
+		}
 	}
 	return files
 }
@@ -59,7 +67,11 @@ func nameOf(attached adapters.File) string {
 }
 
 func (mr *MaterialReader) download(ctx context.Context, adapter adapters.Adapter, from origin.Origin, event string, attached adapters.File) File {
-	file := File{Name: nameOf(attached), Data: attached.Data, event: event}
+	file := File{Name: nameOf(attached), Data: attached.Data, event: event, link: attached.Link, quoted: attached.Quoted}
+	if attached.Link != "" {
+		file.cause = from.Say(wording.FileElsewhere)
+		return file
+	}
 	if formats.Hopeless(file.Name) {
 		file.cause = from.Cause(formats.ErrUnknown)
 		return file
@@ -72,7 +84,7 @@ func (mr *MaterialReader) download(ctx context.Context, adapter adapters.Adapter
 		}
 	}
 	if max(attached.Size, len(file.Data)) > largestFile {
-		file.Data, file.cause = nil, from.Say(wording.FileTooLarge, largestFile>>20)
+		file.Data, file.cause, file.pastLimit = nil, from.Say(wording.FileTooLarge, largestFile>>20), true
 	}
 	return file
 }
@@ -107,6 +119,11 @@ func (r *reading) size() int {
 	return len(r.content.Text)
 }
 
+// endsRequest reports whether the sender has attached a file that is past a limit.
+func (r *reading) endsRequest(from origin.Origin) bool {
+	return r.pastLimit && r.event == from.Event && !r.quoted
+}
+
 // readAll shares room among the files. Each gets an equal part of what the smaller ones leave.
 func (mr *MaterialReader) readAll(ctx context.Context, from origin.Origin, request string, files []File, room int) (readings []*reading) {
 	refused := false
@@ -115,8 +132,7 @@ func (mr *MaterialReader) readAll(ctx context.Context, from origin.Origin, reque
 		if r.cause == "" {
 			mr.extract(ctx, from, r)
 		}
-		ownIsRefused := r.cause != "" && r.event == from.Event
-		readings, refused = append(readings, r), refused || ownIsRefused
+		readings, refused = append(readings, r), refused || r.endsRequest(from)
 	}
 	if refused {
 		return readings // there will be no turn, so the model needn't read the others
@@ -142,7 +158,7 @@ func (mr *MaterialReader) extract(ctx context.Context, from origin.Origin, r *re
 	limit := mr.longestText(mr.Budget.Material)
 	switch r.content, err = formats.Read(ctx, r.Name, r.Data, limit); {
 	case errors.Is(err, formats.ErrTooLong):
-		r.cause = from.Say(wording.FileTooLong, limit/1000)
+		r.cause, r.pastLimit = from.Say(wording.FileTooLong, limit/1000), true
 	case err != nil:
 		r.cause = from.Cause(err)
 	case r.content.BlankPages > 0:
@@ -159,7 +175,7 @@ func (mr *MaterialReader) condense(ctx context.Context, from origin.Origin, requ
 	case r.size() <= room:
 		text = prompt.Attachment(r.Name, r.content.Text)
 	case r.size() > mr.longestText(room):
-		r.cause = from.Say(wording.FileTooLong, mr.longestText(room)/1000)
+		r.cause, r.pastLimit = from.Say(wording.FileTooLong, mr.longestText(room)/1000), true
 		return
 	default:
 		notes, err := mr.takeNotes(ctx, from, request, r, room)

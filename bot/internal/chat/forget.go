@@ -53,7 +53,7 @@ func (qs *Questions) Forget(tx *storage.Tx, id, verdict string) {
 	if !question.Closed {
 		ForgetReplies(tx, func(post Post, _ string) bool { return post.Question == id })
 		question.Text = ""
-		qs.close(tx, question, question.Language.Word(verdict))
+		qs.close(tx, question, question.Language.Word(verdict), nil)
 	}
 	questions.Delete(tx, id)
 }
@@ -132,5 +132,6 @@ func (p Post) expire(tx *storage.Tx, key string, before time.Time) {
 		posts.Put(tx, key, p)
 	case p.Sent.Before(before):
 		posts.Delete(tx, key)
+		messages.Delete(tx, p.Opening)
 	}
 }

@@ -1,9 +1,6 @@
 package chat
 
 import (
-	"cmp"
-	"slices"
-
 	"azubi/adapters"
 	"azubi/bot/internal/origin"
 	"azubi/skills/access"
@@ -21,16 +18,4 @@ func Notifying(in origin.Place, user access.UserID) []string {
 		return []string{id}
 	}
 	return nil
-}
-
-// awaited returns the people whom a question in a place is put to.
-func (qs *Questions) awaited(q Question, kind adapters.ReplyKind, in origin.Place, basis origin.Basis) []string {
-	forReviewers := kind == adapters.Card || q.Needs == access.Countersign
-	if !forReviewers || in.Person != "" {
-		return Notifying(in, cmp.Or(in.Person, q.For, q.Target.Owner, basis.Requester))
-	}
-	staff := qs.outbox.directory.Platforms[in.Platform]
-	return slices.DeleteFunc(slices.Concat(staff.Reviewers, staff.Admins), func(id string) bool {
-		return q.Needs == access.Countersign && access.User(in.Platform, id) == q.Target.Owner // who can't approve their own call
-	})
 }

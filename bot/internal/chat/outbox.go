@@ -13,6 +13,7 @@ import (
 	"azubi/adapters"
 	"azubi/bot/internal/lanes"
 	"azubi/bot/internal/origin"
+	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/runs"
 	"azubi/storage"
@@ -28,7 +29,9 @@ type Post struct {
 	Question     string  `json:"question,omitempty"`
 	// Result is the run whose reply a notice has filed as a note.
 	Result runs.ID `json:"result,omitempty"`
-	// Opening is the reply's id, if the message began as an unfinished answer.
+	// Changes are those that the message tells of, and that its Undo button takes back.
+	Changes []uint64 `json:"changes,omitempty"`
+	// Opening is the reply's id, if the message began as an unfinished answer or has Changes. Both get edited.
 	Opening string `json:"opening,omitempty"`
 	// Sent is when it went out.
 	Sent time.Time `json:"sent,omitzero"`
@@ -50,6 +53,8 @@ type outgoing struct {
 	Obsolete bool `json:"obsolete,omitempty"`
 	// Diverted replies no longer fit their place, and go to the requester instead.
 	Diverted bool `json:"diverted,omitempty"`
+	// Reaction says that the reply's text is an emoji for the message of its event.
+	Reaction bool `json:"reaction,omitempty"`
 	// Excuse marks the fixed words that stand in for a reply that didn't fit. They fit anywhere.
 	Excuse bool `json:"excuse,omitempty"`
 
@@ -116,10 +121,29 @@ func (o *Outbox) Add(tx *storage.Tx, post Post, reply adapters.Reply) (id string
 		part := reply
 		if part.Text = text; i < len(parts)-1 {
 			part.Skills, part.Broken, part.Files, part.Notify, part.Remark = nil, nil, nil, nil, ""
+		} else {
+			part = withButtons(part, post)
 		}
 		id, edits = o.add(tx, outgoing{Post: post, Reply: part, Edits: edits}), ""
 	}
 	return id
+}
+
+// withButtons labels the buttons that a post calls for.
+func withButtons(reply adapters.Reply, post Post) adapters.Reply {
+	language := post.Basis.Language
+	if post.TakesVotes() {
+		reply.Up, reply.Down = language.Word(wording.ButtonUp), language.Word(wording.ButtonDown)
+	}
+	if len(post.Changes) > 0 {
+		reply.Undo = language.Word(wording.ButtonUndo)
+	}
+	return reply
+}
+
+// React stores an emoji for an event's message.
+func (o *Outbox) React(tx *storage.Tx, to origin.Origin, emoji string) {
+	o.add(tx, outgoing{Post: PostFor(to), Reply: adapters.Reply{Kind: adapters.Notice, Event: to.Event, Text: emoji}, Reaction: true})
 }
 
 // Notify stores a notice in response to an event.
@@ -134,21 +158,35 @@ func (o *Outbox) Tell(tx *storage.Tx, place origin.Place, basis origin.Basis, te
 
 // Link returns the web address of a message, or nothing.
 func (o *Outbox) Link(source skills.Source) string {
-	if directory, ok := o.adapters[source.Platform].(adapters.Directory); ok {
-		return directory.Link(source.Channel, source.Message)
+	switch adapter := o.adapters[source.Platform].(type) {
+	case adapters.ThreadLinker:
+		return adapter.LinkInThread(source.Channel, source.Thread, source.Message)
+	case adapters.Directory:
+		return adapter.Link(source.Channel, source.Message)
 	}
 	return ""
 }
 
 // edit replaces the text of a question or card. One that hasn't gone out yet never does.
-func (o *Outbox) edit(tx *storage.Tx, shown showing, text string) {
+func (o *Outbox) edit(tx *storage.Tx, shown showing, text string, changes []uint64) {
 	for key, waiting := range queued.Readable(tx, laneOf(shown.Place)) {
 		if waiting.Reply.ID == shown.Reply {
 			waiting.Obsolete = true
 			queued.Put(tx, key, waiting)
 		}
 	}
-	o.add(tx, outgoing{Post: Post{Place: shown.Place, Basis: shown.Basis}, Reply: adapters.Reply{Kind: adapters.Notice, Text: text}, Edits: shown.Reply})
+	o.Rewrite(tx, Post{Place: shown.Place, Basis: shown.Basis, Changes: changes}, shown.Reply, text)
+}
+
+// Rewrite puts a notice in the place of an earlier reply.
+func (o *Outbox) Rewrite(tx *storage.Tx, post Post, reply, text string) {
+	o.add(tx, outgoing{Post: post, Reply: withButtons(adapters.Reply{Kind: adapters.Notice, Text: text}, post), Edits: reply})
+}
+
+// IsChatService reports whether a platform shows an edit in the place of its message, as a terminal can't.
+func (o *Outbox) IsChatService(platform string) bool {
+	_, ok := o.adapters[platform].(adapters.Streamer)
+	return ok
 }
 
 func (o *Outbox) add(tx *storage.Tx, e outgoing) string {
@@ -177,6 +215,15 @@ func (o *Outbox) Flush(ctx context.Context, platform string) error {
 		return err
 	}
 	return o.lanes.Flush(ctx, waiting)
+}
+
+// FlushChannels is Flush for some channels. A direct chat that the bot has begun goes by its person.
+func (o *Outbox) FlushChannels(ctx context.Context, platform string, channels ...string) error {
+	var lanes []string
+	for _, channel := range channels {
+		lanes = append(lanes, storage.Key(platform, channel))
+	}
+	return o.lanes.Flush(ctx, lanes)
 }
 
 // PostOf returns what a message stands for, if the bot sent it.

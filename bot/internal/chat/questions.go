@@ -182,14 +182,18 @@ func (qs *Questions) Release(tx *storage.Tx, from origin.Origin) {
 func (qs *Questions) Show(tx *storage.Tx, id string, place origin.Place, basis origin.Basis, reply adapters.Reply) {
 	question, _ := questions.Get(tx, id)
 	reply.Text = wording.Paragraphs(question.Text, question.HowTo)
-	reply.Yes, reply.No = question.Language.Say(wording.ButtonYes), question.Language.Say(wording.ButtonNo)
-	if reply.Kind == adapters.Card {
-		reply.Yes, reply.No = question.Language.Say(wording.ButtonApprove), question.Language.Say(wording.ButtonReject)
-	}
-	reply.Notify = qs.awaited(question, reply.Kind, place, basis)
+	reply.Yes, reply.No = buttonsOf(question.Language, reply.Kind == adapters.Card)
+	reply.Notify = qs.awaited(question, place, basis)
 	replyID := qs.outbox.Add(tx, Post{Place: place, Basis: basis, Question: id}, reply)
 	question.Shown = append(question.Shown, showing{Place: place, Basis: basis, Reply: replyID})
 	questions.Put(tx, id, question)
+}
+
+func buttonsOf(language wording.Language, card bool) (yes, no string) {
+	if card {
+		return language.Say(wording.ButtonApprove), language.Say(wording.ButtonReject)
+	}
+	return language.Say(wording.ButtonYes), language.Say(wording.ButtonNo)
 }
 
 // moveQuestion notes that a question's reply goes to someone's direct chat instead, where they may answer it.
@@ -233,10 +237,11 @@ func (qs *Questions) Answer(tx *storage.Tx, from origin.Origin, id string, yes b
 		return "", ErrClosed
 	}
 	question.Answer = Answer{By: from.Actor.ID, Yes: yes, Reason: reason}
+	made := WatchChanges(tx, from.Place)
 	if verdict, err = qs.handlers[question.Kind].Answered(tx, from, question); err != nil {
 		return "", err
 	}
-	qs.close(tx, question, verdict)
+	qs.close(tx, question, verdict, made())
 	return verdict, nil
 }
 
@@ -284,7 +289,7 @@ func (qs *Questions) Remark(ctx context.Context, from origin.Origin, id, text st
 func (qs *Questions) Close(tx *storage.Tx, id, verdict string) bool {
 	question, ok := questions.Get(tx, id)
 	if ok && !question.Closed {
-		qs.close(tx, question, verdict)
+		qs.close(tx, question, verdict, nil)
 	}
 	return ok && !question.Closed
 }
@@ -317,17 +322,18 @@ func (qs *Questions) expire(tx *storage.Tx, question Question) bool {
 	if expired := qs.handlers[question.Kind].Expired; expired != nil {
 		expired(tx, question)
 	}
-	qs.close(tx, question, question.Language.Say(wording.QuestionExpired))
+	qs.close(tx, question, question.Language.Say(wording.QuestionExpired), nil)
 	return true
 }
 
-func (qs *Questions) close(tx *storage.Tx, question Question, verdict string) {
+// close shows the verdict, with a button for the changes that it has led to.
+func (qs *Questions) close(tx *storage.Tx, question Question, verdict string, changes []uint64) {
 	if now, _ := questions.Get(tx, question.ID); now.Closed {
 		return // by its own handler
 	}
 	question.storeClosed(tx)
 	for _, shown := range question.Shown {
-		qs.outbox.edit(tx, shown, wording.Paragraphs(verdict, question.Text))
+		qs.outbox.edit(tx, shown, wording.Paragraphs(verdict, question.Text), changes)
 	}
 }
 

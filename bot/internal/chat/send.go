@@ -1,6 +1,7 @@
 package chat
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/bits"
@@ -132,18 +133,23 @@ func (e outgoing) wanted() bool {
 // settle takes a reply out of the queue. The message is empty if it was dropped.
 func settle(tx *storage.Tx, key string, e outgoing, message string) {
 	queued.Delete(tx, key)
-	if e.Edits != "" {
+	undoable, postKey := len(e.Post.Changes) > 0, storage.Key(e.Post.Place.Platform, cmp.Or(e.Reply.Replaces, message))
+	if e.Edits != "" && !undoable {
 		messages.Delete(tx, e.Edits)
+	}
+	if edited, ok := posts.Get(tx, postKey); ok && e.Reply.Replaces != "" && undoable {
+		edited.Changes, edited.Opening = e.Post.Changes, e.Edits
+		posts.Put(tx, postKey, edited)
 	}
 	if message == "" || e.Reply.Replaces != "" {
 		return
 	}
-	if e.Reply.Partial {
+	if e.Reply.Partial || undoable {
 		e.Post.Opening = e.Reply.ID
 	}
 	e.Post.Sent = tx.Now()
-	posts.Put(tx, storage.Key(e.Post.Place.Platform, message), e.Post)
-	if e.Post.Question != "" || e.Reply.Partial {
+	posts.Put(tx, postKey, e.Post)
+	if e.Post.Question != "" || e.Post.Opening != "" {
 		messages.Put(tx, e.Reply.ID, message)
 	}
 }
@@ -161,6 +167,10 @@ func (o *Outbox) postpone(tx *storage.Tx, key string, failure error) {
 		tx.OnCommit(func() { o.log.Warn("a file wasn't sent", "reply", e.Reply.ID, "error", failure) })
 		queued.Delete(tx, key)
 		o.giveUpFile(tx, e)
+		return
+	}
+	if e.Reaction { // it isn't worth a wait
+		queued.Delete(tx, key)
 		return
 	}
 	if hopeless && e.Edits != "" && e.Reply.Kind == adapters.Answer { // someone may have deleted the streamed message

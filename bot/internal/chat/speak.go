@@ -33,6 +33,9 @@ func (o *Outbox) speak(ctx context.Context, e *outgoing) (message string, err er
 			return "", errUnfit
 		}
 	}
+	if reactor, ok := adapter.(adapters.Reactor); ok && e.Reaction {
+		return "", reactor.React(ctx, e.Reply) //nolint:forbidigo // This is the one place.
+	}
 	if o.isUpload(*e) {
 		return adapter.(adapters.Uploader).Upload(ctx, e.Reply) //nolint:forbidigo // This is the one place.
 	}
@@ -62,7 +65,7 @@ func (e *outgoing) address(ctx context.Context, adapter adapters.Adapter) (err e
 func (o *Outbox) divert(tx *storage.Tx, key string) {
 	e, ok := queued.Get(tx, key)
 	queued.Delete(tx, key)
-	if !ok || e.Obsolete || e.Reply.Partial { // the whole answer follows a partial one
+	if !ok || e.Obsolete || e.Reaction || e.Reply.Partial { // the whole answer follows a partial one
 		return
 	}
 	basis := e.Post.Basis.OrAssumed(e.Post.Place)
@@ -79,6 +82,7 @@ func (o *Outbox) divert(tx *storage.Tx, key string) {
 	}
 	// Without its conversation, a 👎 in the direct chat can't start a turn in the channel's.
 	e.Post.Place, e.Post.Basis, e.Post.Conversation = direct, basis, 0
+	e.Post.Changes, e.Reply.Undo = nil, ""
 	e.Reply.Notify = Notifying(direct, basis.Requester)
 	e.Reply.Remark = strings.TrimSuffix(basis.Language.Say(wording.Diverted)+" · "+e.Reply.Remark, " · ")
 	o.queue(tx, outgoing{Post: e.Post, Reply: e.Reply, Diverted: true})

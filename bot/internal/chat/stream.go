@@ -38,8 +38,11 @@ type Stream struct {
 // Working shows that the bot is busy with an event, until done is called or ctx ends.
 func (o *Outbox) Working(ctx context.Context, on origin.Origin) (done func()) {
 	finished := make(chan struct{})
-	if streamer, ok := o.adapters[on.Platform].(adapters.Streamer); ok {
-		go streamer.Working(ctx, on.Channel.ID, on.Event, finished)
+	switch adapter := o.adapters[on.Platform].(type) {
+	case adapters.StatusLiner:
+		go adapter.ShowStatus(ctx, adapters.Reply{Channel: on.Channel.ID, Thread: on.Thread, Event: on.Event, Text: on.Word(wording.IsWorking)}, finished)
+	case adapters.Streamer:
+		go adapter.Working(ctx, on.Channel.ID, on.Event, finished)
 	}
 	if previewer, ok := o.adapters[on.Platform].(adapters.Previewer); ok {
 		previewer.Preview(ctx, adapters.Reply{Kind: adapters.Answer, Channel: on.Channel.ID, Thread: on.Thread, Event: on.Event})

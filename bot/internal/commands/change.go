@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"azubi/bot/internal/chat"
 	"azubi/bot/internal/hints"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/wording"
@@ -105,7 +106,7 @@ func (c call) mark() (string, error) {
 
 func (c call) undo() (string, error) {
 	if c.args == "" {
-		if hint, ok := hints.LastIn(c.tx, c.from.Actor.Audience, c.from.Key()); ok && hint.After >= learn.LastChangeIn(c.tx, c.from.Place) {
+		if hint, ok := hints.LastIn(c.tx, c.from.Actor.Audience, c.from.Key()); ok && hint.After >= chat.LastChangeIn(c.tx, c.from.Place) {
 			return c.undoHint(hint)
 		}
 		return c.Editor.Undo(c.tx, c.from)

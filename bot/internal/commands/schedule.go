@@ -41,22 +41,26 @@ func (c call) addSchedule(kind schedules.Kind) (string, error) {
 }
 
 func (c call) schedules() (string, error) {
-	marks := map[schedules.Kind]string{schedules.Reminder: wording.IsReminder, schedules.Watching: wording.IsWatch}
 	var lines []string
 	for _, s := range schedules.All(c.tx) {
-		if !c.from.Actor.Audience.Sees(s.From.Actor.Scope) {
-			continue
+		if c.from.Actor.Audience.Sees(s.From.Actor.Scope) {
+			lines = append(lines, c.from.Say(wording.ScheduleLine, s.ID, c.name(s.From.Actor.ID), c.when(s), wording.Text(wording.Clip(s.Request, 200))))
 		}
-		when := s.When(c.from.Language)
-		if mark := marks[s.Kind]; mark != "" {
-			when += ", " + c.from.Word(mark)
-		}
-		if s.Paused {
-			when += ", " + c.from.Word(wording.IsPaused)
-		}
-		lines = append(lines, c.from.Say(wording.ScheduleLine, s.ID, c.name(s.From.Actor.ID), when, wording.Text(wording.Clip(s.Request, 200))))
 	}
 	return cmp.Or(strings.Join(lines, "\n"), c.from.Say(wording.NoSchedules)), nil
+}
+
+// when says when a schedule is due, of which kind it is, and whether it is paused.
+func (c call) when(s schedules.Schedule) string {
+	marks := map[schedules.Kind]string{schedules.Reminder: wording.IsReminder, schedules.Watching: wording.IsWatch}
+	when := s.When(c.from.Language)
+	if mark := marks[s.Kind]; mark != "" {
+		when += ", " + c.from.Word(mark)
+	}
+	if s.Paused {
+		when += ", " + c.from.Word(wording.IsPaused)
+	}
+	return when
 }
 
 func (c call) namedSchedule() (schedules.Schedule, error) {

@@ -52,7 +52,7 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	}
 	names := namer(tx, user)
 	chat.ForgetReplies(tx, func(post chat.Post, text string) bool {
-		theirs := post.Place.Person == user || strings.Contains(text, string(user))
+		theirs := post.Place.Person == user || post.Basis.Requester == user || strings.Contains(text, string(user))
 		return theirs || gone.conversations[post.Conversation] || names(text)
 	})
 	f.Questions.ForgetAll(tx, wording.QuestionErased, func(q chat.Question) bool {

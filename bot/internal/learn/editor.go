@@ -2,7 +2,6 @@ package learn
 
 import (
 	"errors"
-	"slices"
 	"strings"
 
 	"azubi/bot/internal/chat"
@@ -35,9 +34,6 @@ func NewEditor(library *skills.Library, questions *chat.Questions, out *chat.Out
 	questions.Handle(changedQuestion, chat.QuestionHandler{Answered: e.changeAnswered})
 	return e
 }
-
-// undoable lists, by place, the changes that were made there, oldest first.
-const undoable storage.Table[[]uint64] = "learning.undoable"
 
 const mostUndoable = 50
 
@@ -72,36 +68,6 @@ func (e *Editor) Propose(tx *storage.Tx, from origin.Origin, kind review.Kind, c
 	return proposal.ID, err
 }
 
-// Undo takes back the last change that was made in a place, and returns what to say.
-func (e *Editor) Undo(tx *storage.Tx, from origin.Origin) (string, error) {
-	from.Actor = from.Actor.Seeing(access.PersonScope(from.Actor.ID)) // a taste is noted for its person, wherever it is said
-	made, _ := undoable.Get(tx, from.Key())
-	for len(made) > 0 {
-		last := made[len(made)-1]
-		made = made[:len(made)-1]
-		edits, err := e.library.Inverse(tx, from.Actor.Audience, last)
-		if err != nil {
-			return "", err
-		}
-		if len(edits) == 0 {
-			continue // it was taken back from elsewhere
-		}
-		applied, err := e.library.Apply(tx, from.Actor, e.wordless(tx, from, from.Say(wording.ReasonUndo, last), edits))
-		if err != nil {
-			return "", err
-		}
-		undoable.Put(tx, from.Key(), made)
-		return from.Say(wording.Undone, describeChange(from, applied)), nil
-	}
-	return from.Say(wording.NothingToUndo), nil
-}
-
-// LastChangeIn returns the id of the change that [Editor.Undo] would begin with, or zero.
-func LastChangeIn(tx *storage.Tx, place origin.Place) uint64 {
-	made, _ := undoable.Get(tx, place.Key())
-	return slices.Max(append(made, 0))
-}
-
 // wordless is a change that carries no words from here, so it takes its skill's
 // scope. From a private place, it doesn't say where it came from.
 func (e *Editor) wordless(tx *storage.Tx, from origin.Origin, reason string, edits []skills.Edit) skills.Change {
@@ -117,8 +83,8 @@ func (e *Editor) wordless(tx *storage.Tx, from origin.Origin, reason string, edi
 func (e *Editor) apply(tx *storage.Tx, from origin.Origin, change skills.Change) (skills.Applied, error) {
 	applied, err := e.library.Apply(tx, from.Actor, change)
 	if err == nil {
-		made, _ := undoable.Get(tx, from.Key())
-		undoable.Put(tx, from.Key(), append(made[max(0, len(made)-mostUndoable):], applied.ID))
+		made, _ := chat.Undoable.Get(tx, from.Key())
+		chat.Undoable.Put(tx, from.Key(), append(made[max(0, len(made)-mostUndoable):], applied.ID))
 	}
 	return applied, err
 }

@@ -1,6 +1,7 @@
 package learn
 
 import (
+	"cmp"
 	"slices"
 
 	"azubi/bot/internal/conversation"
@@ -83,7 +84,8 @@ func (*Editor) KeepFiles(tx *storage.Tx, from origin.Origin, files []File) strin
 	if from.Exposed() {
 		return from.Say(wording.NoSourcesAmongOutsiders)
 	}
-	var said []string
+	var said, added []string
+	first, whom := "", from.Word(whoSees(from.Actor.Scope))
 	for _, file := range files {
 		message := from.Source()
 		message.Message = file.event
@@ -101,10 +103,13 @@ func (*Editor) KeepFiles(tx *storage.Tx, from origin.Origin, files []File) strin
 		case outcome == skills.Updated:
 			said = append(said, from.Say(wording.SourceReplaced, name, kept.Passages))
 		default:
-			said = append(said, from.Say(wording.SourceKept, name, from.Word(whoSees(kept.Scope)), kept.Passages, wording.Code("!forget "+file.name)))
+			added, first = append(added, file.name), cmp.Or(first, from.Say(wording.SourceKept, name, whom, kept.Passages, wording.Code("!forget "+file.name)))
 		}
 	}
-	return wording.Paragraphs(said...)
+	if len(added) > 1 {
+		first = from.Say(wording.SourcesKept, wording.Codes(added), whom)
+	}
+	return wording.Paragraphs(append([]string{first}, said...)...)
 }
 
 func whoSees(scope access.Scope) string {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"azubi/adapters"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -81,34 +82,39 @@ func (e *Editor) Remember(tx *storage.Tx, from origin.Origin, text string, about
 	if !isTaste(about) {
 		note.Corrects = remembered(tx, from, text, about.Subjects)
 	}
-	return e.keepNote(tx, from, note)
+	kept, err := e.keepNote(tx, from, note)
+	return kept.whole, err
 }
 
-func (e *Editor) keepNote(tx *storage.Tx, from origin.Origin, said pendingNote) (string, error) {
+func (e *Editor) keepNote(tx *storage.Tx, from origin.Origin, said pendingNote) (confirmation, error) {
 	if known := e.knownAs(tx, from, said); known != "" {
-		return from.Say(wording.NotedAlready, known), nil
+		return plainly(from.Say(wording.NotedAlready, known), nil)
 	}
 	from, about := e.place(tx, from, said)
 	text := said.Text
 	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSaid), skills.NewNote(text, about)))
 	if err != nil {
-		return "", err
+		return confirmation{}, err
 	}
-	note, format := applied.Written[0], wording.Noted
+	note, format, briefFormat := applied.Written[0], wording.Noted, wording.NotedBriefly
 	if about.Topic == skills.Style {
-		format = wording.NotedStyle
+		format, briefFormat = wording.NotedStyle, wording.NotedForYouBriefly
 	} else if isTaste(about) {
-		format = wording.NotedTaste
+		format, briefFormat = wording.NotedTaste, wording.NotedForYouBriefly
 	}
 	e.queueSupersede(tx, from, note)
-	confirmation := from.Say(format, noteLabel(from.Language, note), wording.Code(wording.Clip(text, 200)), note.Ref())
+	label := noteLabel(from.Language, note)
+	kept := confirmation{
+		whole: from.Say(format, label, wording.Code(wording.Clip(text, 200)), note.Ref()),
+		brief: from.Say(briefFormat, label, wording.Code(wording.Clip(text, longestBrief))),
+	}
 	if about.Corrects != 0 {
-		confirmation += " " + from.Say(wording.CorrectsNote, skills.Header{Kind: skills.Note, ID: about.Corrects}.Ref())
+		kept.add(from.Say(wording.CorrectsNote, skills.Header{Kind: skills.Note, ID: about.Corrects}.Ref()))
 	}
 	if passage, ok := sources.GetPassage(tx, from.Actor.Audience, said.Corrects); ok {
-		confirmation += " " + e.correctPassage(tx, from, passage, note, text)
+		kept.add(e.correctPassage(tx, from, passage, note, text))
 	}
-	return confirmation, nil
+	return kept, nil
 }
 
 // subjects adds those that a text names or, if there are none, the channel's.
@@ -167,14 +173,22 @@ func (e *Editor) Supersede(tx *storage.Tx, newer skills.ID, older skills.Documen
 	if ok && older.ID != 0 {
 		e.replace(tx, from, newer, older)
 	}
+	e.amend(tx, from, newer, "", nil) // the line needn't wait for this note any more
 }
 
 func (e *Editor) replace(tx *storage.Tx, from origin.Origin, newer skills.ID, older skills.Document) {
 	edit := older.Edit(skills.Supersede)
 	edit.Into = newer
 	ref := skills.Header{Kind: skills.Note, ID: newer}.Ref()
-	if _, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSuperseded, ref), edit)); err != nil {
+	applied, err := e.apply(tx, from, from.Change(from.Say(wording.ReasonSuperseded, ref), edit))
+	if err != nil {
 		return // one of the two has gone meanwhile
+	}
+	brief := from.Say(wording.SupersededBriefly, ref, older.Ref(), wording.Code(wording.Clip(older.Body, longestBrief)))
+	_, personal := older.Scope.Person()
+	heardByOthers := personal && from.Channel.Kind != adapters.Direct
+	if !heardByOthers && e.outbox.IsChatService(from.Platform) && e.amend(tx, from, newer, brief, []uint64{applied.ID}) {
+		return
 	}
 	place, ok := origin.Reach(tx, older.Scope, from.Source(), from.Actor.ID)
 	if ok {

@@ -88,27 +88,30 @@ func AsksAboutLessons(tx *storage.Tx, id string) bool {
 func (e *Editor) lessonsAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {
 	return chat.Verdict(tx, from, question, func(asked undecided) (string, error) {
 		if len(asked.Lessons) == 1 {
-			return e.keep(tx, asked.From, from, asked.Lessons[0])
+			kept, err := e.keep(tx, asked.From, from, asked.Lessons[0])
+			return kept.whole, err
 		}
-		return e.keepAll(tx, from, asked), nil
+		return oneLine(from, e.keepAll(tx, from, asked)), nil
 	})
 }
 
 func (e *Editor) ruleAnswered(tx *storage.Tx, from origin.Origin, question chat.Question) (string, error) {
-	return chat.Verdict(tx, from, question, func(rule pendingRule) (string, error) { return e.keepRule(tx, from, rule) })
+	return chat.Verdict(tx, from, question, func(rule pendingRule) (string, error) {
+		kept, err := e.keepRule(tx, from, rule)
+		return kept.whole, err
+	})
 }
 
 // keepAll goes on after a lesson that can't be kept any more, and returns what to say of each.
-func (e *Editor) keepAll(tx *storage.Tx, now origin.Origin, asked undecided) string {
-	var said []string
+func (e *Editor) keepAll(tx *storage.Tx, now origin.Origin, asked undecided) (said []confirmation) {
 	for _, waiting := range asked.Lessons {
-		text, err := e.keep(tx, asked.From, now, waiting)
+		kept, err := e.keep(tx, asked.From, now, waiting)
 		if err != nil {
-			text = notLearned(now, waiting.Text, err)
+			kept = confirmation{whole: notLearned(now, waiting.Text, err)}
 		}
-		said = append(said, text)
+		said = append(said, kept)
 	}
-	return wording.Paragraphs(said...)
+	return said
 }
 
 func notLearned(to origin.Origin, text string, cause error) string {
@@ -116,7 +119,7 @@ func notLearned(to origin.Origin, text string, cause error) string {
 }
 
 // keep stores a lesson in the scope where it was said, with the rights that its teacher has now. It returns what to say.
-func (e *Editor) keep(tx *storage.Tx, said, now origin.Origin, waiting pending) (string, error) {
+func (e *Editor) keep(tx *storage.Tx, said, now origin.Origin, waiting pending) (confirmation, error) {
 	said.Actor.Role = now.Actor.Role
 	switch {
 	case waiting.Rule != nil:
@@ -124,9 +127,9 @@ func (e *Editor) keep(tx *storage.Tx, said, now origin.Origin, waiting pending) 
 	case waiting.Note != nil:
 		return e.keepNote(tx, said, *waiting.Note)
 	case waiting.Files != nil:
-		return e.KeepFiles(tx, said, waiting.Files.cutAll(tx)), nil
+		return plainly(e.KeepFiles(tx, said, waiting.Files.cutAll(tx)), nil)
 	case waiting.Skill != nil:
-		return e.keepSkill(tx, said, *waiting.Skill)
+		return plainly(e.keepSkill(tx, said, *waiting.Skill))
 	}
-	return e.Tickets.Accept(tx, now, *waiting.Ticket)
+	return plainly(e.Tickets.Accept(tx, now, *waiting.Ticket))
 }

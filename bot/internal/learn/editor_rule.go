@@ -52,7 +52,8 @@ func (e *Editor) Learn(tx *storage.Tx, from origin.Origin, wanted Rule) (string,
 		e.ask(tx, from, planned)
 		return "", nil
 	}
-	return e.keepRule(tx, from, *planned.Rule)
+	kept, err := e.keepRule(tx, from, *planned.Rule)
+	return kept.whole, err
 }
 
 func (e *Editor) planRule(tx *storage.Tx, from origin.Origin, wanted Rule) (plan, error) {
@@ -108,7 +109,7 @@ func (p *plan) wordRule(tx *storage.Tx, from origin.Origin, skill, contradicted 
 }
 
 // keepRule applies a rule, or proposes it if it is a guest's or its skill is guarded.
-func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRule) (_ string, err error) {
+func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRule) (_ confirmation, err error) {
 	if asked, ok := runs.Get(tx, access.Audience{Operator: true}, waiting.Asked); ok {
 		waiting.learning().Check.Request = asked.Request
 	}
@@ -116,7 +117,7 @@ func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRul
 	from.Actor = from.Actor.Seeing(access.Team)
 	if waiting.Widen {
 		if change, err = change.Widen(from.Actor); err != nil {
-			return "", err
+			return confirmation{}, err
 		}
 	}
 	change.Edits = slices.DeleteFunc(slices.Clone(change.Edits), func(edit skills.Edit) bool { // what it replaces may have gone meanwhile
@@ -134,27 +135,30 @@ func (e *Editor) keepRule(tx *storage.Tx, from origin.Origin, waiting pendingRul
 	if guest || guarded {
 		proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: review.Learn, Change: change})
 		if guest {
-			return from.Say(wording.GuestProposed, proposal.ID), err
+			return plainly(from.Say(wording.GuestProposed, proposal.ID), err)
 		}
-		return from.Say(wording.GuardedProposed, wording.Code(skill.Name), proposal.ID), err
+		return plainly(from.Say(wording.GuardedProposed, wording.Code(skill.Name), proposal.ID), err)
 	}
 	applied, err := e.apply(tx, from, change)
 	if err != nil {
-		return "", err
+		return confirmation{}, err
 	}
 	step, err := e.library.Compare(tx, from.Actor.Audience, applied.Written[0], 0, 0)
 	if err != nil {
-		return "", err
+		return confirmation{}, err
 	}
 	e.TellOfReplacement(tx, from.Language, step, waiting.Overrules)
 	learning := step.After.Learnings[len(step.After.Learnings)-1]
-	text := from.Say(wording.Learned, wording.Code(skill.Name), wording.Code(learning.Rule), learning.ID)
-	if replaced := replacedIn(step); len(replaced) > 0 {
-		text += " " + from.Say(wording.InPlaceOfRule, wording.Code(replaced[0].Text()), wording.Text(access.Name(tx, replaced[0].Author)))
-	} else if waiting.Overrules != "" {
-		text += " " + from.Say(wording.InPlaceOfLine, wording.Code(wording.Clip(waiting.Overrules, longestRule)))
+	kept := confirmation{
+		whole: from.Say(wording.Learned, wording.Code(skill.Name), wording.Code(learning.Rule), learning.ID),
+		brief: from.Say(wording.LearnedBriefly, wording.Code(skill.Name), wording.Code(wording.Clip(learning.Rule, longestBrief)), learning.ID),
 	}
-	return text, nil
+	if replaced := replacedIn(step); len(replaced) > 0 {
+		kept.add(from.Say(wording.InPlaceOfRule, wording.Code(replaced[0].Text()), wording.Text(access.Name(tx, replaced[0].Author))))
+	} else if waiting.Overrules != "" {
+		kept.add(from.Say(wording.InPlaceOfLine, wording.Code(wording.Clip(waiting.Overrules, longestRule))))
+	}
+	return kept, nil
 }
 
 func replacedIn(step skills.Step) []skills.Learning {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -38,6 +39,11 @@ func ForgetPerson(tx *storage.Tx, user access.UserID) {
 			}
 		}
 	}
+	for place, line := range toldLines.Readable(tx, "") {
+		if line.To == user {
+			toldLines.Delete(tx, place)
+		}
+	}
 }
 
 // ForgetBefore drops the lists for !undo whose last change is from before a time, and the links from the runs
@@ -45,9 +51,14 @@ func ForgetPerson(tx *storage.Tx, user access.UserID) {
 func (e *Editor) ForgetBefore(ctx context.Context, db *storage.DB, before time.Time, through runs.ID) error {
 	everything := access.Audience{Operator: true}
 	return errors.Join(
-		undoable.Sweep(ctx, db, func(tx *storage.Tx, place string, made []uint64) {
-			if len(made) == 0 || e.madeAt(tx, made[len(made)-1]).Before(before) {
-				undoable.Delete(tx, place)
+		chat.Undoable.Sweep(ctx, db, func(tx *storage.Tx, place string, made []uint64) {
+			if len(made) == 0 || e.applied(tx, made[len(made)-1]).At.Before(before) {
+				chat.Undoable.Delete(tx, place)
+			}
+		}),
+		toldLines.Sweep(ctx, db, func(tx *storage.Tx, place string, line toldLine) {
+			if e.applied(tx, line.Changes[0]).At.Before(before) {
+				toldLines.Delete(tx, place)
 			}
 		}),
 		results.Sweep(ctx, db, func(tx *storage.Tx, key string, filed filedResult) {
@@ -56,11 +67,4 @@ func (e *Editor) ForgetBefore(ctx context.Context, db *storage.DB, before time.T
 				results.Delete(tx, key)
 			}
 		}))
-}
-
-func (e *Editor) madeAt(tx *storage.Tx, change uint64) time.Time {
-	for applied := range e.library.Changes(tx, access.Audience{Operator: true}, change-1) {
-		return applied.At
-	}
-	return time.Time{}
 }

@@ -31,7 +31,7 @@ func (l *Listener) settleQuestion(tx *storage.Tx, x exchange, answered answer, l
 	if len(untouched) == 0 || answered == amends && len(lessons) > 0 {
 		l.closeAmended(tx, x)
 		for _, dropped := range untouched {
-			out.said = append(out.said, x.from.Say(wording.Dropped, wording.Code(wording.Clip(dropped.Text, longestRule))))
+			out.say(x.from.Say(wording.Dropped, wording.Code(wording.Clip(dropped.Text, longestRule))))
 		}
 		return
 	}
@@ -40,7 +40,7 @@ func (l *Listener) settleQuestion(tx *storage.Tx, x exchange, answered answer, l
 	case agreed && !slices.ContainsFunc(untouched, pending.widens): // a model's word is no consent to that
 		l.keepUntouched(tx, x, untouched, out)
 	case agreed || answered == amends || opening == wording.Yes:
-		out.said = append(out.said, x.from.Say(wording.StillOpen))
+		out.say(x.from.Say(wording.StillOpen))
 		chat.ComeBackTo(tx, x.from.Place, x.open.ID)
 	}
 }
@@ -59,7 +59,7 @@ func (l *Listener) keepUntouched(tx *storage.Tx, x exchange, untouched []pending
 		return
 	}
 	l.closeAmended(tx, x)
-	out.said = append(out.said, l.Editor.keepAll(tx, x.from, undecided{From: x.undecided.From, Lessons: untouched}))
+	out.said = append(out.said, l.Editor.keepAll(tx, x.from, undecided{From: x.undecided.From, Lessons: untouched})...)
 }
 
 // rewords reports whether a lesson takes the place of an earlier one: it has all
@@ -75,7 +75,7 @@ func (l *Listener) decide(tx *storage.Tx, x exchange, yes bool, out *outcome) {
 	if err != nil {
 		verdict = x.from.Refuse(err)
 	}
-	out.said = append(out.said, verdict)
+	out.say(verdict)
 }
 
 func (l *Listener) closeAmended(tx *storage.Tx, x exchange) {

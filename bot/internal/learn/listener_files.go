@@ -42,7 +42,7 @@ func (l *Listener) settleFiles(tx *storage.Tx, x exchange, files *attachments, l
 	switch {
 	case files == nil:
 		if x.run.Files > 0 && slices.ContainsFunc(lessons, func(heard prepared) bool { return heard.Kind == fact || heard.Kind == procedure }) {
-			out.said = append(out.said, from.Say(wording.FileNotKept))
+			out.say(from.Say(wording.FileNotKept))
 		}
 	case l.Careful || len(out.ask) > 0 || files.guessed && slices.ContainsFunc(files.cut, replaces):
 		var names []string
@@ -54,6 +54,6 @@ func (l *Listener) settleFiles(tx *storage.Tx, x exchange, files *attachments, l
 			question: from.Say(wording.AskKeepFiles, wording.Codes(names)), item: from.Say(wording.ItemFiles, wording.Codes(names)),
 		})
 	default:
-		out.said = append(out.said, l.Editor.KeepFiles(tx, from, files.cut))
+		out.say(l.Editor.KeepFiles(tx, from, files.cut))
 	}
 }

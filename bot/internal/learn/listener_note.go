@@ -43,7 +43,7 @@ func (l *Listener) planNote(tx *storage.Tx, x exchange, heard prepared, out *out
 	}
 	note := pendingNote{Text: heard.Text, About: about, Corrects: passage}
 	if known := l.Editor.knownAs(tx, x.from, note); known != "" {
-		out.said = append(out.said, x.from.Say(wording.NotedAlready, known))
+		out.say(x.from.Say(wording.NotedAlready, known))
 		return plans, nil
 	}
 	noting, err := onePlan(l.Editor.planNote(tx, x.from, note))

@@ -99,7 +99,7 @@ func (l *Listener) ruleKnown(tx *storage.Tx, x exchange, heard prepared, known s
 	l.Editor.Strengthen(tx, from, x.corrected, known.in.ID, known.text, x.check())
 	switch {
 	case from.Actor.Role < access.Member:
-		out.said = append(out.said, from.Say(wording.GuestRuleKnown))
+		out.say(from.Say(wording.GuestRuleKnown))
 	case x.corrected.ID == 0:
 		out.aside = append(out.aside, from.Say(wording.RuleKnown, wording.Code(known.in.Name), wording.Code(known.text)))
 	default:

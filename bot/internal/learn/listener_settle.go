@@ -4,7 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"azubi/adapters"
 	"azubi/adapters/llm"
+	"azubi/bot/internal/chat"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -15,11 +17,13 @@ import (
 
 // An outcome is all that comes of one message's lessons: at most one notice in its place, one aside, and one question.
 type outcome struct {
-	said []string
+	said []confirmation
 	// aside is what outsiders shouldn't read.
 	aside []string
 	ask   []plan
 }
+
+func (o *outcome) say(text string) { o.said = append(o.said, confirmation{whole: text}) }
 
 // settle ends each lasting lesson as kept, asked about, or refused aloud.
 func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []prepared, files *attachments) {
@@ -36,16 +40,20 @@ func (l *Listener) settle(tx *storage.Tx, x exchange, whole reading, lessons []p
 		x.record(tx, runs.OneOff, x.run.Request)
 	}
 	var out outcome
+	made := chat.WatchChanges(tx, from.Place)
 	l.settleQuestion(tx, x, whole.Answer, lastingOnes, &out)
 	for _, heard := range lastingOnes {
 		l.settleOne(tx, x, heard, &out)
 	}
 	l.settleFiles(tx, x, files, lessons, &out)
 	if !from.Exposed() {
-		out.said, out.aside = append(out.said, out.aside...), nil
+		for _, text := range out.aside {
+			out.say(text)
+		}
+		out.aside = nil
 	}
-	if text := wording.Paragraphs(out.said...); text != "" {
-		l.Outbox.Notify(tx, from, text)
+	if text := oneLine(from, out.said); text != "" {
+		l.Editor.Tell(tx, from, adapters.Reply{Text: text}, made())
 	}
 	if text := wording.Paragraphs(out.aside...); text != "" {
 		l.Outbox.Notify(tx, from.Aside(), text)
@@ -63,10 +71,10 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 		if doubtful || p.needsYes {
 			p.question = wording.Paragraphs(heard.preface, p.question)
 			out.ask = append(out.ask, p)
-		} else if text, failure := l.Editor.keep(tx, from, from, p.pending); failure != nil {
+		} else if kept, failure := l.Editor.keep(tx, from, from, p.pending); failure != nil {
 			err = failure
 		} else {
-			out.said = append(out.said, text)
+			out.said = append(out.said, kept)
 		}
 	}
 	if err == nil {
@@ -76,7 +84,7 @@ func (l *Listener) settleOne(tx *storage.Tx, x exchange, heard prepared, out *ou
 	if from.Actor.Role >= access.Member {
 		out.aside = append(out.aside, wording.Paragraphs(heard.preface, refusal))
 	} else if heard.preface == "" {
-		out.said = append(out.said, refusal)
+		out.say(refusal)
 	}
 }
 

@@ -22,6 +22,8 @@ var (
 	citation    = regexp.MustCompile(`[ \t]*[\[(](?:\pL+:? )?psg\d+(?:[,;] *psg\d+)*[\])]`)
 	// unknownMark stands at either end of a line, or before another closing mark.
 	unknownMark = regexp.MustCompile(`(?im)^[*_\x60]*\[unanswered\][*_\x60.]*|[ \t]*[*_\x60]*\[unanswered\][*_\x60.]*[ \t]*($|\[)`)
+	// silenceMark stands first or last.
+	silenceMark = regexp.MustCompile(`(?i)^[*_\x60]*\[(thanked|not for me)\][*_\x60.]*(?:\s|$)|\s[*_\x60]*\[(thanked|not for me)\][*_\x60.]*$`)
 )
 
 // Closing is what the model says about its answer. A list is nil if it has left that out.
@@ -31,6 +33,8 @@ type Closing struct {
 	Sources []string
 	// Unknown says that nothing answers the question.
 	Unknown bool
+	// Thanked and ForOthers say why a message needs no answer in words.
+	Thanked, ForOthers bool
 }
 
 // SplitAnswer separates an answer from its closing lines and its citations.
@@ -45,6 +49,11 @@ func SplitAnswer(text string) (answer string, closing Closing) {
 		if closing.Sources == nil {
 			text, closing.Sources = cutLastList(sourcesLine, text)
 		}
+	}
+	text = strings.TrimSpace(text)
+	if mark := silenceMark.FindStringSubmatch(text); mark != nil {
+		closing.Thanked = strings.EqualFold(mark[1]+mark[2], "thanked")
+		closing.ForOthers, text = !closing.Thanked, silenceMark.ReplaceAllString(text, "")
 	}
 	for i, name := range closing.Skills {
 		closing.Skills[i] = strings.ReplaceAll(name, " ", "-")
@@ -112,7 +121,7 @@ func mayClose(tail string) bool {
 	if strings.HasPrefix(tail, "[psg") {
 		return !strings.Contains(tail, "]")
 	}
-	return slices.ContainsFunc([]string{"[psg", "[skills:", "[sources:", "[unanswered]"}, func(opening string) bool {
+	return slices.ContainsFunc([]string{"[psg", "[skills:", "[sources:", "[unanswered]", "[thanked]", "[not for me]"}, func(opening string) bool {
 		isLastLine := strings.HasPrefix(tail, opening) && !strings.Contains(tail, "\n")
 		return strings.HasPrefix(opening, tail) || isLastLine
 	})

@@ -28,6 +28,11 @@ func Attachment(name, text string) string {
 // Image comes with a picture.
 func Image(name string) string { return Attachment(name, "(the attached image)") }
 
+// Unread stands for a file that couldn't be read. The link may be empty.
+func Unread(name, link, cause string) string {
+	return Attachment(name, strings.TrimSpace(link+" (Its content wasn't read: "+cause+". Say so, guess nothing of it, and answer the rest.)"))
+}
+
 // Digest presents the notes that were taken on each part of a long file.
 func Digest(name string, notes []string) string {
 	var text strings.Builder

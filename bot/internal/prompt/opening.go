@@ -16,10 +16,23 @@ var instructions string
 //go:embed tools.md
 var toolInstructions string
 
+//go:embed silence.md
+var silenceInstructions string
+
+// Abilities are what a small model is spared.
+type Abilities struct {
+	BuiltInTools bool
+	// Silence lets the model leave a message without an answer in words.
+	Silence bool
+}
+
 // Charter begins a conversation's system message: the instructions, the persona and the policies.
-func Charter(settings origin.Settings, policies []skills.Document, builtInTools bool) string {
+func Charter(settings origin.Settings, policies []skills.Document, can Abilities) string {
 	charter := fmt.Sprintf(instructions, settings.Name)
-	if builtInTools {
+	if can.Silence {
+		charter += silenceInstructions
+	}
+	if can.BuiltInTools {
 		charter += toolInstructions
 	}
 	if settings.Instructions != "" {

@@ -27,6 +27,11 @@ const (
 	GuestRuleKnown       = "The team has that rule already."
 	AskTwin              = "%s says nearly the same. Shall I propose to extend it with this? With a no, I make the draft %s.\n\n%s"
 	TwinKnown            = "%s says all of that already. To extend it, use `!learn %s: RULE`, or tell me what it lacks."
+	LearnedBriefly       = "Learned for %s: %s (%s)"
+	NotedBriefly         = "Noted as %s: %s"
+	NotedForYouBriefly   = "Noted for you, as %s: %s"
+	SupersededBriefly    = "%s takes the place of %s: %s"
+	SourcesKept          = "📚 Kept %s as sources %s. `!forget NAME` removes one."
 	Dropped              = "I haven't kept %s."
 )
 
@@ -56,5 +61,10 @@ var germanLessons = map[string]string{
 	GuestRuleKnown:       "Das Team hat diese Regel schon.",
 	AskTwin:              "%s sagt fast dasselbe. Soll ich vorschlagen, ihn um das hier zu erweitern? Bei einem Nein lege ich den Entwurf %s an.\n\n%s",
 	TwinKnown:            "%s sagt das alles schon. Erweitere ihn mit `!learn %s: REGEL`, oder sag mir, was ihm fehlt.",
+	LearnedBriefly:       "Gelernt für %s: %s (%s)",
+	NotedBriefly:         "Notiert als %s: %s",
+	NotedForYouBriefly:   "Für dich notiert, als %s: %s",
+	SupersededBriefly:    "%s ersetzt %s: %s",
+	SourcesKept:          "📚 Ich behalte %s als Quellen %s. `!forget NAME` entfernt eine.",
 	Dropped:              "%s habe ich mir nicht gemerkt.",
 }

@@ -54,6 +54,8 @@ const (
 	TooManyFiles     = "That message has %d files, and I can take %d at once."
 	FileTooLarge     = "it has more than %d MiB"
 	FileTooLong      = "it has more than the %d KB of text that I can work through at once; please send it in parts"
+	FileElsewhere    = "I only have a link to it; please send its content"
+	FileOneTooMany   = "I can take %d files at once"
 	FileUndownloaded = "the download failed; please send it again"
 	FilePagesUnread  = "%s has pages without text (%d), which I couldn't read"
 )

@@ -62,11 +62,20 @@ func TestAFileThatCantBeReadWholeIsRefusedAndNeverCut(t *testing.T) {
 	tm.configure("[model]\ncontext_tokens = 4096")
 	s := tm.chat()
 	require.Regexp(t, `more than the \d+ KB of text`, s.one(event{File: file("call.vtt", transcript(2000))}).Text)
-	require.Contains(t, s.one(event{Text: "Was ist das?", File: file("a.csv", []byte("MZ\x90\x00\x03"))}).Text, "binär oder beschädigt")
+	require.Regexp(t, `more than the \d+ KB of text`, s.one(event{Text: "Sum it up", File: file("call.vtt", transcript(2000))}).Text)
+	require.Contains(t, s.one(event{File: file("a.csv", []byte("MZ\x90\x00\x03"))}).Text, "binary file or a damaged one")
 	require.Empty(t, s.model.got(turn))
 
 	s.model.on(turn, func(request) reply { return reply{status: http.StatusUnauthorized} })
 	require.Contains(t, s.one(event{Text: "Read the call", File: file("call.vtt", transcript(100))}).Text, "refused the key")
+}
+
+func TestAFileThatCantBeReadIsNamedAndTheRestIsAnswered(t *testing.T) {
+	s := newTeam(t).chat()
+	answer := s.one(event{Text: "Was ist das, und wie spät ist es?", File: file("a.csv", []byte("MZ\x90\x00\x03"))})
+	require.Equal(t, "Here you are.", answer.Text)
+	require.Regexp(t, "a.csv.*binär oder beschädigt", answer.Remark)
+	require.Regexp(t, `(?s)a.csv.*wasn't read.*wie spät`, s.model.prompt().last().Content)
 }
 
 func TestAModelThatTakesNoImagesAnswersWithout(t *testing.T) {

@@ -24,9 +24,9 @@ import (
 // A new table goes into one of these two lists. If it can hold people's text,
 // [plant] has to put some there, and each way of forgetting has to take it out.
 var (
-	tablesWithText = strings.Fields(`audit channels.subjects conversations conversations.entries conversations.files conversations.openings
+	tablesWithText = strings.Fields(`adapters.held audit channels.subjects conversations conversations.entries conversations.files conversations.openings
 		decisions documents documents.checks documents.examples documents.names documents.passes documents.revisions documents.rules documents.summaries
-		gate inbox inbox.parked outbox outbox.parked proposals questions runs runs.calls runs.feedback schedules
+		gate inbox inbox.parked learning.lines outbox outbox.parked proposals questions runs runs.calls runs.feedback schedules
 		sources sources.log sources.names sources.passages subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
 	tablesWithoutText = strings.Fields(`adapters.state cards cards.daily cards.digest channels channels.private channels.seen
 		conversations.current conversations.erased conversations.holders documents.categories documents.files documents.learnings documents.predecessors
@@ -168,9 +168,10 @@ func plant(t *testing.T) *planting {
 	return p
 }
 
-// plantUnfinished leaves a parked event, a parked reply, and one that is yet to be sent.
+// plantUnfinished leaves a parked event, a parked reply, one that is yet to be sent, an open form, and a note that is yet to be compared.
 func (p *planting) plantUnfinished(text string) {
 	p.talk("general", "", "Read it"+text, adapters.File{Name: "a.txt", Ref: "poisoned"})
+	require.NoError(p.t, p.link.Hold("form", asker+": "+taught))
 	began, release := p.model.hold(turn, says(text))
 	p.send(lostChannel, "", "Say"+text)
 	<-began
@@ -178,6 +179,7 @@ func (p *planting) plantUnfinished(text string) {
 	release()
 	p.settle()
 	p.setOffline(true)
+	p.send("general", "", "!remember "+taught+"general: likes it a lot")
 	p.send("general", "", "Say"+text)
 	require.NoError(p.t, p.bot.Drain(p.ctx, p.Platform()))
 	p.look()
@@ -214,6 +216,8 @@ func TestPastRetentionTalkStaysOnlyWithWhatItTaughtAndInTheAuditLog(t *testing.T
 	p.settle()
 	require.NoError(t, p.bot.Expire(p.ctx, p.now().Add(-180*day)))
 	p.requireOnlyIn(passing, "runs.calls", "documents.checks", "documents.examples")
+	require.NotContains(t, p.holding(taught), "adapters.held")
+	require.NotContains(t, p.holding(taught), "learning.lines")
 }
 
 func TestAnErasedPersonsTextIsInNoTable(t *testing.T) {
