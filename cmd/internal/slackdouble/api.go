@@ -22,48 +22,77 @@ const pageSize = 40
 type method struct {
 	scope     string
 	perMinute int
-	run       func(s *Server, args url.Values, in *channel) (result object, refusal string)
+	// takes names its arguments. Those with a ! are needed.
+	takes string
+	run   func(s *Server, args url.Values, in *channel) (result object, refusal string)
 }
 
 func methods() map[string]method {
+	const (
+		paging  = " cursor limit"
+		listing = paging + " oldest latest inclusive include_all_metadata"
+		content = " text blocks attachments parse link_names metadata"
+	)
 	return map[string]method{
-		"auth.test": {"", 600, func(*Server, url.Values, *channel) (object, string) {
+		"auth.test": {"", 600, "", func(*Server, url.Values, *channel) (object, string) {
 			return object{"team": "Home", "team_id": team, "user_id": Bot, "bot_id": "B" + Bot}, ""
 		}},
-		"apps.connections.open": {"", 50, func(s *Server, _ url.Values, _ *channel) (object, string) {
+		"apps.connections.open": {"", 50, "", func(s *Server, _ url.Values, _ *channel) (object, string) {
 			return object{"url": "ws" + strings.TrimPrefix(s.http.URL, "http") + "/socket"}, ""
 		}},
-		"users.list":          {"users:read", 20, (*Server).listUsers},
-		"users.info":          {"users:read", 100, (*Server).userInfo},
-		"users.conversations": {"channels:read", 50, (*Server).listChannels},
-		"conversations.info":  {"*:read", 50, (*Server).channelInfo},
-		"conversations.members": {"*:read", 100, func(_ *Server, args url.Values, in *channel) (object, string) {
+		"users.list":          {"users:read", 20, "include_locale team_id" + paging, (*Server).listUsers},
+		"users.info":          {"users:read", 100, "!user include_locale", (*Server).userInfo},
+		"users.conversations": {"channels:read", 50, "types exclude_archived" + paging, (*Server).listChannels},
+		"conversations.info":  {"*:read", 50, "!channel include_locale include_num_members", (*Server).channelInfo},
+		"conversations.members": {"*:read", 100, "!channel" + paging, func(_ *Server, args url.Values, in *channel) (object, string) {
 			return paged("members", in.Members, args), ""
 		}},
-		"conversations.open":    {"im:write", 50, (*Server).openDirect},
-		"conversations.history": {"*:history", 50, (*Server).history},
-		"conversations.replies": {"*:history", 50, (*Server).replies},
-		"chat.postMessage":      {"chat:write", 60, (*Server).postMessage},
-		"chat.update":           {"chat:write", 50, (*Server).update},
-		"reactions.add":         {"reactions:write", 50, reactionMethod(true, "already_reacted")},
-		"reactions.remove":      {"reactions:write", 20, reactionMethod(false, "no_reaction")},
+		"conversations.open":    {"im:write", 50, "!users return_im", (*Server).openDirect},
+		"conversations.history": {"*:history", 50, "!channel" + listing, (*Server).history},
+		"conversations.replies": {"*:history", 50, "!channel !ts" + listing, (*Server).replies},
+		"chat.postMessage":      {"chat:write", 60, "!channel thread_ts mrkdwn unfurl_links unfurl_media" + content, (*Server).postMessage},
+		"chat.update":           {"chat:write", 50, "!channel !ts" + content, (*Server).update},
+		"reactions.add":         {"reactions:write", 50, "!channel !timestamp !name", reactionMethod(true, "already_reacted")},
+		"reactions.remove":      {"reactions:write", 20, "!channel !timestamp !name", reactionMethod(false, "no_reaction")},
+		"views.open":            {"", 100, "!trigger_id !view", (*Server).openView},
+		"views.publish":         {"", 100, "!user_id !view hash", (*Server).publishView},
 
-		"files.getUploadURLExternal":   {"files:write", 100, (*Server).beginUpload},
-		"files.completeUploadExternal": {"files:write", 100, (*Server).completeUpload},
+		"assistant.threads.setStatus":  {"chat:write", 600, "!channel_id !thread_ts status", (*Server).setStatus},
+		"files.info":                   {"files:read", 100, "!file", (*Server).fileInfo},
+		"files.getUploadURLExternal":   {"files:write", 100, "!filename !length", (*Server).beginUpload},
+		"files.completeUploadExternal": {"files:write", 100, "!files channel_id thread_ts", (*Server).completeUpload},
 	}
+}
+
+// wrongArgument returns one that the method doesn't take, or one that it lacks.
+func (m method) wrongArgument(args url.Values) string {
+	takes := strings.Fields(m.takes)
+	for name := range args {
+		if name != "token" && args.Get(name) != "" && !slices.Contains(takes, name) && !slices.Contains(takes, "!"+name) {
+			return name
+		}
+	}
+	for _, name := range takes {
+		if name, needed := strings.CutPrefix(name, "!"); needed && args.Get(name) == "" {
+			return name
+		}
+	}
+	return ""
 }
 
 func (s *Server) serveAPI(w http.ResponseWriter, r *http.Request) {
 	name, args := r.PathValue("method"), arguments(r)
 	defer s.change()()
 	s.report.Calls[name]++
-	if wait := s.throttle(name, args.Get("channel")); wait > 0 {
+	s.sent = append(s.sent, Call{name, args})
+	w.Header().Set("Date", s.now().UTC().Format(http.TimeFormat))
+	if wait := s.throttle(name, channelIn(args)); wait > 0 {
 		w.Header().Set("Retry-After", strconv.Itoa(wait))
 		http.Error(w, `{"ok":false,"error":"ratelimited"}`, http.StatusTooManyRequests)
 		return
 	}
 	result, refusal := s.run(name, args, cmp.Or(strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer "), args.Get("token")))
-	if s.trouble.Lose[name] > 0 {
+	if s.trouble.Lose[name] > 0 || s.byChance(name) {
 		s.trouble.Lose[name]--
 		panic(http.ErrAbortHandler)
 	}
@@ -90,10 +119,18 @@ func arguments(r *http.Request) url.Values {
 	return r.Form
 }
 
+func channelIn(args url.Values) string { return cmp.Or(args.Get("channel"), args.Get("channel_id")) }
+
+// byChance reports whether a call meets with one kind of random trouble. Logging in never does.
+func (s *Server) byChance(name string) bool {
+	return !strings.HasPrefix(name, "auth.") && s.dice.Float64() < s.trouble.Chance
+}
+
 // throttle returns how many seconds to wait. Posts are limited per channel, with a short burst.
 func (s *Server) throttle(name, channel string) int {
-	if s.trouble.Throttle[name] > 0 {
+	if s.trouble.Throttle[name] > 0 || s.trouble.Always[name+" "+channel] == "ratelimited" || s.byChance(name) {
 		s.trouble.Throttle[name]--
+		s.report.Limited[name]++
 		return 1
 	}
 	key, perMinute := name, max(methods()[name].perMinute, 1)*max(s.trouble.Speed, 1)
@@ -111,7 +148,9 @@ func (s *Server) throttle(name, channel string) int {
 
 func (s *Server) run(name string, args url.Values, token string) (object, string) {
 	m, known := methods()[name]
-	in := s.channels[args.Get("channel")]
+	channel := channelIn(args)
+	in := s.channels[channel]
+	outside := in != nil && !slices.Contains(in.Members, Bot)
 	if in != nil {
 		m.scope = strings.Replace(m.scope, "*", in.plural(), 1)
 	}
@@ -124,15 +163,22 @@ func (s *Server) run(name string, args url.Values, token string) (object, string
 		return nil, "not_allowed_token_type"
 	case s.trouble.Revoked && !socketCall:
 		return nil, "token_revoked"
-	case args.Has("channel") && in == nil:
+	case m.wrongArgument(args) != "":
+		return nil, s.fault("invalid_arguments", name+" "+m.wrongArgument(args))
+	case channel != "" && in == nil, outside && in.Kind != "channel":
 		return nil, "channel_not_found"
-	case in != nil && !slices.Contains(in.Members, Bot):
+	case outside && !strings.HasSuffix(m.scope, ":read"):
 		return nil, "not_in_channel"
 	case m.scope != "" && !slices.Contains(s.scopes, m.scope):
 		return object{"needed": m.scope}, s.fault("missing_scope", m.scope)
+	case s.trouble.Always[name+" "+channel] != "":
+		return nil, s.trouble.Always[name+" "+channel]
+	case s.byChance(name):
+		return nil, "internal_error"
 	case s.trouble.Refuse[name] != "":
-		defer delete(s.trouble.Refuse, name)
-		return nil, s.trouble.Refuse[name]
+		next, later, _ := strings.Cut(s.trouble.Refuse[name], " ")
+		s.trouble.Refuse[name] = later
+		return nil, next
 	}
 	return m.run(s, args, in)
 }

@@ -1,15 +1,17 @@
 package slackdouble
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/url"
 	"slices"
+	"strings"
 )
 
 func (s *Server) userJSON(id string) object {
 	user := s.users[id]
-	fields := object{"id": id, "team_id": team, "name": id, "is_bot": user.Bot, "is_restricted": user.Guest, "profile": object{"display_name": user.Name}}
+	fields := object{"id": id, "team_id": team, "name": strings.ToLower(id[1:]), "real_name": user.RealName, "is_bot": user.Bot, "is_restricted": user.Guest, "profile": object{"display_name": user.Name}}
 	if user.Foreign {
 		fields["team_id"] = "TFOREIGN"
 	}
@@ -57,7 +59,7 @@ func (s *Server) channelInfo(args url.Values, _ *channel) (object, string) {
 }
 
 func (*Server) history(args url.Values, in *channel) (object, string) {
-	messages := listed(in, args, func(m *Message) bool { return (m.Thread == "" || m.Thread == m.TS) && within(m, args) })
+	messages := listed(in, args, func(m *Message) bool { return cmp.Or(m.Thread, m.TS) == m.TS && within(m, args) })
 	slices.Reverse(messages)
 	return paged("messages", messages, args), ""
 }
@@ -87,13 +89,14 @@ func listed(in *channel, args url.Values, wanted func(*Message) bool) (messages 
 }
 
 func (s *Server) postMessage(args url.Values, _ *channel) (object, string) {
-	if refusal := s.checkMessage(args, longestPost); refusal != "" {
+	if refusal := s.checkMessage(args, nil); refusal != "" {
 		return nil, refusal
 	}
 	timestamp := s.post(args.Get("channel"), &Message{
 		User: Bot, Thread: args.Get("thread_ts"), Text: args.Get("text"),
 		Blocks: json.RawMessage(args.Get("blocks")), Metadata: json.RawMessage(args.Get("metadata")),
 	})
+	delete(s.statuses, args.Get("channel")+args.Get("thread_ts"))
 	return object{"channel": args.Get("channel"), "ts": timestamp}, ""
 }
 
@@ -105,7 +108,7 @@ func (s *Server) update(args url.Values, in *channel) (object, string) {
 	if message.User != Bot {
 		return nil, s.fault("cant_update_message", message.TS)
 	}
-	if refusal := s.checkMessage(args, longestUpdate); refusal != "" {
+	if refusal := s.checkMessage(args, message); refusal != "" {
 		return nil, refusal
 	}
 	message.Text, message.Blocks, message.Edits = args.Get("text"), json.RawMessage(args.Get("blocks")), message.Edits+1
@@ -139,4 +142,19 @@ func (s *Server) openDirect(args url.Values, _ *channel) (object, string) {
 		s.channels[id] = &channel{Channel: Channel{Kind: "im", Members: []string{user, Bot}}}
 	}
 	return object{"channel": object{"id": id}}, ""
+}
+
+func (s *Server) setStatus(args url.Values, in *channel) (object, string) {
+	if in.find(args.Get("thread_ts")) == nil {
+		return nil, "invalid_thread_ts"
+	}
+	s.statuses[args.Get("channel_id")+args.Get("thread_ts")] = args.Get("status")
+	return nil, ""
+}
+
+func (s *Server) fileInfo(args url.Values, _ *channel) (object, string) {
+	if file, ok := s.details[args.Get("file")]; ok {
+		return object{"file": file}, ""
+	}
+	return nil, "file_not_found"
 }

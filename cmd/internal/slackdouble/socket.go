@@ -29,6 +29,7 @@ type envelope struct {
 	Retry   int             `json:"retry_attempt"`
 
 	sent time.Time
+	on   *socket
 }
 
 func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
@@ -46,6 +47,10 @@ func (s *Server) serveSocket(w http.ResponseWriter, r *http.Request) {
 	go s.keepAlive(own, closed)
 	for ack := new(envelope); conn.ReadJSON(ack) == nil; {
 		done := s.change()
+		if acked := s.unacked[ack.ID]; acked != nil {
+			s.report.Acked++
+			s.noteWait(acked, own)
+		}
 		delete(s.unacked, ack.ID)
 		done()
 	}
@@ -69,12 +74,19 @@ func (s *Server) keepAlive(own *socket, closed <-chan struct{}) {
 			_ = own.conn.WriteControl(websocket.PingMessage, []byte("ping"), time.Now().Add(time.Second))
 			for _, waiting := range s.unacked {
 				if time.Since(waiting.sent) > ackPatience && waiting.Retry < mostRetries {
-					waiting.Retry, waiting.sent = waiting.Retry+1, time.Now()
+					s.noteWait(waiting, own)
+					waiting.Retry, waiting.sent, waiting.on = waiting.Retry+1, time.Now(), own
 					s.write(waiting)
 				}
 			}
 		}
 		s.mu.Unlock()
+	}
+}
+
+func (s *Server) noteWait(e *envelope, now *socket) {
+	if e.on == now {
+		s.report.SlowestAck = max(s.report.SlowestAck, time.Since(e.sent))
 	}
 }
 
@@ -102,13 +114,13 @@ func (s *Server) sendEvent(event object) {
 
 // send loses what happens while there is no live connection.
 func (s *Server) send(kind string, payload object) {
-	if s.socket == nil || s.socket.dead {
+	if s.socket == nil || s.socket.dead || s.muted {
 		return
 	}
 	encoded, _ := json.Marshal(payload)
 	for retry := 0; retry == 0 || retry == 1 && s.trouble.Redeliver; retry++ {
 		s.envelopes++
-		sent := &envelope{ID: fmt.Sprint("envelope-", s.envelopes), Type: kind, Payload: encoded, Retry: retry, sent: time.Now()}
+		sent := &envelope{ID: fmt.Sprint("envelope-", s.envelopes), Type: kind, Payload: encoded, Retry: retry, sent: time.Now(), on: s.socket}
 		s.unacked[sent.ID] = sent
 		s.write(sent)
 	}
@@ -134,4 +146,10 @@ func (s *Server) Drop() {
 func (s *Server) Freeze() {
 	defer s.change()()
 	s.socket.dead = true
+}
+
+// Mute loses all events, on a connection that stays alive.
+func (s *Server) Mute(muted bool) {
+	defer s.change()()
+	s.muted = muted
 }

@@ -10,7 +10,7 @@ import (
 
 // User is an account.
 type User struct {
-	Name string
+	Name, RealName string
 	// Guest is a restricted account, and Foreign one of another organisation.
 	Bot, Guest, Foreign bool
 }
@@ -47,10 +47,16 @@ type Message struct {
 
 // File is an attachment. A Size of zero is filled in.
 type File struct {
-	Name string `json:"name"`
-	Size int    `json:"size"`
-	URL  string `json:"url_private_download"`
+	ID   string `json:"id"`
+	Name string `json:"name,omitempty"`
+	Size int    `json:"size,omitempty"`
+	URL  string `json:"url_private_download,omitempty"`
 	Data []byte `json:"-"`
+	// Elsewhere is the address of an External one.
+	External  bool   `json:"is_external,omitempty"`
+	Elsewhere string `json:"url_private,omitempty"`
+	// With the Access "check_file_info", a message has only the file's id.
+	Access string `json:"file_access,omitempty"`
 }
 
 // Reaction is one emoji on a message.
@@ -96,11 +102,36 @@ func (s *Server) Publish(in string) {
 // Post writes a message as a user, and returns its timestamp.
 func (s *Server) Post(in string, message Message) string {
 	defer s.change()()
-	for i := range message.Files {
-		file, id := &message.Files[i], fmt.Sprint("F", len(s.files))
-		s.files[id], file.URL, file.Size, message.Subtype = file.Data, s.http.URL+"/files/"+id, max(file.Size, len(file.Data)), "file_share"
+	for i, file := range message.Files {
+		message.Files[i], message.Subtype = s.store(file), "file_share"
 	}
 	return s.post(in, &message)
+}
+
+// Store keeps a file, and returns it as a message shows it.
+func (s *Server) Store(file File) File {
+	defer s.change()()
+	return s.store(file)
+}
+
+func (s *Server) store(file File) File {
+	file.ID = fmt.Sprint("F", len(s.files))
+	if s.files[file.ID] = file.Data; !file.External {
+		file.URL, file.Size = s.http.URL+"/files/"+file.ID, max(file.Size, len(file.Data))
+	}
+	shown := file
+	if file.Access != "" {
+		shown, file.Access = File{ID: file.ID, Access: file.Access}, ""
+	}
+	s.details[file.ID] = file
+	return shown
+}
+
+// Status returns what the app's status line says in a thread.
+func (s *Server) Status(in, thread string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.statuses[in+thread]
 }
 
 func (s *Server) post(in string, message *Message) string {
@@ -137,10 +168,11 @@ func (s *Server) Age(in string, by time.Duration) {
 func (s *Server) Edit(in, timestamp, text string) {
 	defer s.change()()
 	message := s.channels[in].find(timestamp)
+	before := asObject(message)
 	message.Text = text
 	edited := asObject(message)
 	edited["edited"] = object{"user": message.User, "ts": s.timestamp()}
-	s.emitMessage(in, object{"subtype": "message_changed", "hidden": true, "ts": s.timestamp(), "message": edited})
+	s.emitMessage(in, object{"subtype": "message_changed", "hidden": true, "ts": s.timestamp(), "message": edited, "previous_message": before})
 	s.emitMention(in, edited)
 }
 
@@ -186,16 +218,6 @@ func (s *Server) react(in string, message *Message, user, name string, add bool)
 	return changed
 }
 
-// Press presses a message's button.
-func (s *Server) Press(in, timestamp, user, action string) {
-	defer s.change()()
-	s.send("interactive", object{
-		"type": "block_actions", "user": object{"id": user, "team_id": team}, "channel": object{"id": in},
-		"container": object{"type": "message", "message_ts": timestamp, "channel_id": in},
-		"actions":   []object{{"type": "button", "block_id": "b", "action_id": action, "action_ts": s.timestamp()}},
-	})
-}
-
 // Messages returns a channel's messages, in threads too, oldest first.
 func (s *Server) Messages(in string) (messages []Message) {
 	s.mu.Lock()
@@ -224,6 +246,7 @@ func (c *channel) plural() string {
 }
 
 func (s *Server) emitMessage(in string, event object) {
+	event["event_ts"] = event["ts"]
 	event["type"], event["channel_type"] = "message", s.channels[in].Kind
 	s.emitIn(in, "message."+s.channels[in].plural(), event)
 }
