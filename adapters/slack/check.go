@@ -30,31 +30,45 @@ func (a *Adapter) Check(ctx context.Context, reviewChannel string) []adapters.Fi
 		return findings
 	}
 	a.self = *self
-	findings = append(findings, checkScopes(self.Header.Get("X-OAuth-Scopes")))
+	findings = append(findings, a.checkScopes(), a.clock.check())
 	if reviewChannel != "" {
 		findings = append(findings, adapters.Finding{What: "review channel", Fault: a.checkReviewChannel(ctx, reviewChannel)})
 	}
 	return findings
 }
 
-func checkScopes(granted string) adapters.Finding {
-	const mend = "give it the manifest that `azubi init` prints, and install it again"
+const (
+	uploadScope = "files:write"
+	howToGrant  = "at api.slack.com/apps, paste what `azubi init` prints under App Manifest, and then choose Install App → Reinstall"
+)
+
+// optionalScopes says what an app loses without a scope that isn't needed for all else.
+var optionalScopes = map[string]string{
+	uploadScope: "it can't send files",
+	"commands":  "it has no message shortcuts, and an app that old has no Home tab",
+}
+
+func (a *Adapter) checkScopes() adapters.Finding {
 	var app slack.Manifest
 	finding := adapters.Finding{What: "scopes", Fault: json.Unmarshal([]byte(manifest), &app)}
-	have := strings.FieldsFunc(granted, func(r rune) bool { return r == ',' || r == ' ' })
-	missing := slices.DeleteFunc(app.OAuthConfig.Scopes.Bot, func(scope string) bool { return slices.Contains(have, scope) })
-	if finding.Minor = slices.Equal(missing, []string{uploadScope}); finding.Minor {
-		finding.Fault = fmt.Errorf("the app lacks %s, so it can't send files; %s", uploadScope, mend)
-	} else if len(missing) > 0 {
-		finding.Fault = fmt.Errorf("the app lacks %s; %s", strings.Join(missing, ", "), mend)
+	var needed, wanted []string
+	for _, scope := range app.OAuthConfig.Scopes.Bot {
+		switch loss, optional := optionalScopes[scope]; {
+		case !a.lacks(scope):
+		case optional:
+			wanted = append(wanted, scope+" (so "+loss+")")
+		default:
+			needed = append(needed, scope)
+		}
+	}
+	if missing := slices.Concat(needed, wanted); len(missing) > 0 {
+		finding.Fault, finding.Minor = fmt.Errorf("the app lacks %s; %s", strings.Join(missing, ", "), howToGrant), len(needed) == 0
 	}
 	return finding
 }
 
 func (a *Adapter) checkReviewChannel(ctx context.Context, id string) error {
-	c, err := a.conversation(ctx, id)
-	absent := err == nil && !slices.Contains(c.members, a.self.UserID)
-	if refusedAs(err, "channel_not_found", "not_in_channel") || absent {
+	if in, err := a.isIn(ctx, id); err == nil && !in {
 		return fmt.Errorf("the bot isn't in %s; check slack.review_channel, and type /invite @Azubi there", id)
 	}
 	channel, err := a.channel(ctx, id)

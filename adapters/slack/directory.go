@@ -1,9 +1,7 @@
 package slack
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -24,16 +22,10 @@ const (
 type directory struct {
 	mu       sync.Mutex
 	people   map[string]person
+	named    map[string][]string // the ids, by lower-case name
 	loaded   time.Time
 	channels map[string]conversation
 	epoch    int // rises when a channel changes
-}
-
-type person struct {
-	adapters.Person
-	bot bool
-	// harmless people aren't outsiders, though they are no members: the workspace's bots, and who has left.
-	harmless bool
 }
 
 type conversation struct {
@@ -43,65 +35,7 @@ type conversation struct {
 }
 
 func newDirectory() *directory {
-	return &directory{people: map[string]person{}, channels: map[string]conversation{}}
-}
-
-// loadPeople lists the workspace. Asking for each member of a large channel would take minutes.
-func (a *Adapter) loadPeople(ctx context.Context) error {
-	a.mu.Lock()
-	fresh := time.Since(a.loaded) < peopleLifetime
-	a.mu.Unlock()
-	if fresh {
-		return nil
-	}
-	users, err := call(ctx, a, func() ([]slack.User, error) { return a.api.GetUsersContext(ctx) })
-	if err != nil {
-		return err
-	}
-	for _, user := range users {
-		a.remember(user)
-	}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.loaded = time.Now()
-	return nil
-}
-
-func (a *Adapter) remember(user slack.User) person {
-	sameEnterprise := a.self.EnterpriseID != "" && user.Enterprise.EnterpriseID == a.self.EnterpriseID
-	ours := user.TeamID == a.self.TeamID || sameEnterprise
-	guest := user.IsRestricted || user.IsUltraRestricted || user.IsStranger || !ours
-	p := person{bot: user.IsBot || user.ID == "USLACKBOT" || user.ID == a.self.UserID}
-	ourBot := p.bot && ours
-	p.harmless = user.Deleted || ourBot
-	p.Person = adapters.Person{ID: user.ID, Name: cmp.Or(user.Profile.DisplayName, user.RealName, user.Name), Member: !guest && !p.bot && !user.Deleted, Zone: user.TZ}
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.people[user.ID] = p
-	return p
-}
-
-func (d *directory) nameOf(id string) string {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	return d.people[id].Name
-}
-
-func (a *Adapter) person(ctx context.Context, id string) (person, error) {
-	a.mu.Lock()
-	known, ok := a.people[id]
-	a.mu.Unlock()
-	if ok {
-		return known, nil
-	}
-	user, err := call(ctx, a, func() (*slack.User, error) { return a.api.GetUserInfoContext(ctx, id) })
-	if refusedAs(err, "user_not_found", "user_not_visible") {
-		user, err = &slack.User{ID: id, IsStranger: true}, nil
-	}
-	if err != nil {
-		return person{}, err
-	}
-	return a.remember(*user), nil
+	return &directory{people: map[string]person{}, named: map[string][]string{}, channels: map[string]conversation{}}
 }
 
 func (a *Adapter) channel(ctx context.Context, id string) (adapters.Channel, error) {
@@ -157,6 +91,18 @@ func (a *Adapter) conversation(ctx context.Context, id string) (c conversation, 
 	return c, nil
 }
 
+// isIn reports whether the bot is a member of a channel.
+func (a *Adapter) isIn(ctx context.Context, id string) (bool, error) {
+	c, err := a.conversation(ctx, id)
+	if absent(err) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	return c.info.IsIM || slices.Contains(c.members, a.self.UserID), nil
+}
+
 func (d *directory) forgetChannel(id string) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -180,10 +126,8 @@ func (a *Adapter) DirectChannel(ctx context.Context, person string) (string, err
 		opened, _, _, err := a.api.OpenConversationContext(ctx, &slack.OpenConversationParameters{Users: []string{person}})
 		return opened, err
 	})
-	if refusedAs(err, "user_not_found", "user_not_visible", "user_disabled", "cannot_dm_bot", "missing_scope") {
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return "", forOutbox(err, person)
 	}
 	return opened.ID, nil
 }
@@ -194,22 +138,25 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 		return adapters.Channel{}, adapters.Person{}, adapters.ErrOffline
 	}
 	where, err := a.channel(ctx, channel)
-	switch {
-	case deadToken(err):
-		return where, adapters.Person{}, adapters.ErrOffline
-	case refusedAs(err, "channel_not_found"):
-		return where, adapters.Person{}, fmt.Errorf("is the bot in the channel %s? %w", channel, err)
-	case err != nil || person == "":
-		return where, adapters.Person{}, err
+	if err != nil || person == "" {
+		return where, adapters.Person{}, forOutbox(err, channel)
 	}
 	who, err := a.person(ctx, person)
-	return where, who.Person, err
+	return where, who.Person, forOutbox(err, channel)
 }
 
 // Link implements [adapters.Directory].
-func (*Adapter) Link(channel, message string) string {
-	if timestampOf(message) == "" {
+func (a *Adapter) Link(channel, message string) string { return a.LinkInThread(channel, "", message) }
+
+// LinkInThread implements [adapters.ThreadLinker]. Without its thread, a client looks for a reply in the channel.
+func (*Adapter) LinkInThread(channel, thread, message string) string {
+	root, own := timestampOf(thread), timestampOf(message)
+	if own == "" {
 		return ""
 	}
-	return "https://slack.com/archives/" + channel + "/p" + strings.Replace(timestampOf(message), ".", "", 1)
+	link := "https://slack.com/archives/" + channel + "/p" + strings.Replace(own, ".", "", 1)
+	if root != "" && root != own {
+		link += "?thread_ts=" + root + "&cid=" + channel
+	}
+	return link
 }

@@ -3,78 +3,75 @@ package slack
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/slack-go/slack"
 
 	"azubi/adapters"
 )
 
-// A payload is the content of an envelope: an event, or a press on a button.
-type payload struct {
-	Type  string          `json:"type"`
-	Event json.RawMessage `json:"event"`
-
-	User      struct{ ID string } `json:"user"`
-	Container slack.Container     `json:"container"`
-	Actions   []struct {
-		ID        string `json:"action_id"`
-		Timestamp string `json:"action_ts"`
-	} `json:"actions"`
-}
-
-// A notification has the fields of every event that the adapter reads but user_change.
+// A notification has the fields of every event that the adapter reads, but for the user of a user_change.
 type notification struct {
-	slack.Msg
-	ChannelID string                       `json:"channel_id"`
-	Reaction  string                       `json:"reaction"`
-	Item      struct{ Channel, TS string } `json:"item"`
-	ItemUser  string                       `json:"item_user"`
-	Message   slack.Msg                    `json:"message"`
+	message
+	Type      string `json:"type"`
+	EventTS   string `json:"event_ts"`
+	Channel   string `json:"channel"`
+	ChannelID string `json:"channel_id"`
+
+	Reaction string                       `json:"reaction"`
+	Item     struct{ Channel, TS string } `json:"item"`
+	ItemUser string                       `json:"item_user"`
+
+	Changed   message `json:"message"`
+	Previous  message `json:"previous_message"`
+	DeletedTS string  `json:"deleted_ts"`
+
+	Tab string `json:"tab"`
 }
 
-// handle returns nil once an envelope may be acknowledged.
-func (a *Adapter) handle(ctx context.Context, bot adapters.Link, raw json.RawMessage) error {
-	var p payload
-	var user struct {
-		Type string
-		User slack.User
+func (n notification) channel() string { return cmp.Or(n.Channel, n.ChannelID, n.Item.Channel) }
+
+// changesChannel reports whether other people may be able to read a channel now.
+func (n notification) changesChannel() bool {
+	switch n.Type {
+	case "member_joined_channel", "member_left_channel", "channel_shared", "channel_unshared":
+		return true
 	}
-	var n notification
-	switch err := json.Unmarshal(raw, &p); {
-	case err == nil && p.Type == string(slack.InteractionTypeBlockActions) && len(p.Actions) > 0:
-		channel, pressed := p.Container.ChannelID, p.Actions[0]
-		return a.deliver(ctx, bot, channel, p.User.ID, adapters.Event{
-			Type: adapters.Choice, ID: idOf(channel, p.Container.MessageTs, p.User.ID, pressed.Timestamp),
-			Target: idOf(channel, p.Container.MessageTs), Yes: pressed.ID == yesButton,
-		})
-	case json.Unmarshal(p.Event, &user) == nil && user.Type == "user_change":
-		a.remember(user.User)
-	case json.Unmarshal(p.Event, &n) == nil:
-		return a.notice(ctx, bot, n)
+	return strings.HasPrefix(n.Subtype, "channel_") || strings.HasPrefix(n.Subtype, "group_")
+}
+
+// updateDirectory takes no call. So it needn't wait in a lane, and no reply goes out meanwhile to readers who have changed.
+func (a *Adapter) updateDirectory(e envelope) {
+	var changed struct{ Event struct{ User slack.User } }
+	if e.Event.Type == "user_change" && decode(e.raw, &changed) == nil {
+		a.remember(changed.Event.User)
 	}
-	return nil
+	if e.Event.changesChannel() {
+		a.forgetChannel(e.Event.channel())
+	}
 }
 
 func (a *Adapter) notice(ctx context.Context, bot adapters.Link, n notification) error {
 	switch n.Type {
 	case "app_mention":
 		if n.Edited == nil { // an edit raises the mention again
-			return a.deliverMessage(ctx, bot, n.Channel, n.Msg)
+			return a.deliverMessage(ctx, bot, n.Channel, n.message)
 		}
 	case "message":
 		return a.noticeMessage(ctx, bot, n)
 	case "reaction_added", "reaction_removed":
 		if n.Item.TS != "" && cmp.Or(n.ItemUser, a.self.UserID) == a.self.UserID {
-			return a.deliverReaction(ctx, bot, n.Item.Channel, n.Item.TS, n.User, n.Reaction, n.EventTimestamp, n.Type == "reaction_removed")
+			reaction := reactionEvent(n.Item.Channel, n.Item.TS, n.User, n.Reaction, n.EventTS)
+			reaction.Removed = n.Type == "reaction_removed"
+			return a.deliver(ctx, bot, n.Item.Channel, n.User, reaction)
 		}
-	case "member_joined_channel", "member_left_channel", "channel_shared", "channel_unshared":
-		a.forgetChannel(cmp.Or(n.Channel, n.ChannelID))
-		if n.Type == "member_joined_channel" && n.User == a.self.UserID {
-			joined := adapters.Event{Type: adapters.Joined, ID: idOf(n.Channel, cmp.Or(n.EventTimestamp, "0"), "joined")}
-			return a.deliver(ctx, bot, n.Channel, n.User, joined)
+	case "member_joined_channel":
+		if n.User == a.self.UserID {
+			return a.deliver(ctx, bot, n.Channel, n.User, adapters.Event{Type: adapters.Joined, ID: idOf(n.Channel, cmp.Or(n.EventTS, "0"), "joined")})
+		}
+	case "app_home_opened":
+		if n.Tab == "home" {
+			a.publishHome(ctx, bot, n.User)
 		}
 	case "app_uninstalled", "tokens_revoked":
 		_, _ = call(ctx, a, func() (*slack.AuthTestResponse, error) { return a.api.AuthTestContext(ctx) }) // ends the run, if it was our token
@@ -83,11 +80,12 @@ func (a *Adapter) notice(ctx context.Context, bot adapters.Link, n notification)
 }
 
 func (a *Adapter) noticeMessage(ctx context.Context, bot adapters.Link, n notification) error {
-	deleted := n.DeletedTimestamp
-	if n.Message.SubType == "tombstone" { // what is left of a message that has replies
-		deleted = n.Message.Timestamp
+	deleted := n.DeletedTS
+	if n.Changed.isTombstone() {
+		deleted = n.Changed.TS
 	}
 	if deleted != "" {
+		dropHeld(bot, func(_, message string) bool { return message == idOf(n.Channel, deleted) })
 		// Slack doesn't say who deleted it.
 		_, err := bot.Receive(adapters.Event{
 			Type: adapters.Deletion, ID: idOf(n.Channel, deleted, "deleted"), Target: idOf(n.Channel, deleted),
@@ -95,33 +93,33 @@ func (a *Adapter) noticeMessage(ctx context.Context, bot adapters.Link, n notifi
 		})
 		return err
 	}
-	if n.SubType == slack.MsgSubTypeMessageChanged && a.translate(n.Channel, n.Message).Addressed {
-		return a.deliver(ctx, bot, n.Channel, n.Message.User, adapters.Event{Type: adapters.Edited, ID: idOf(n.Channel, n.Message.Timestamp)})
+	// Any other change, such as a link's preview, can overtake the message itself, which then still has to count.
+	if mentionAdded := n.Changed.Edited != nil && a.isMentioned(n.Changed) && !a.isMentioned(n.Previous); mentionAdded {
+		return a.deliver(ctx, bot, n.Channel, n.Changed.User, adapters.Event{Type: adapters.Edited, ID: idOf(n.Channel, n.Changed.TS)})
 	}
-	if strings.HasPrefix(n.SubType, "channel_") || strings.HasPrefix(n.SubType, "group_") { // it may have been made private
-		a.forgetChannel(n.Channel)
-	}
-	return a.deliverMessage(ctx, bot, n.Channel, n.Msg)
+	return a.deliverMessage(ctx, bot, n.Channel, n.message)
 }
 
-// deliverMessage passes on what a person wrote. Edits and link previews have subtypes of their own.
-func (a *Adapter) deliverMessage(ctx context.Context, bot adapters.Link, channel string, message slack.Msg) error {
-	typed := message.SubType == "" || message.SubType == slack.MsgSubTypeFileShare || message.SubType == slack.MsgSubTypeThreadBroadcast
-	if !typed || message.BotID != "" || message.Timestamp < stamp(time.Now().Add(-a.config.CatchUp)) {
+func (a *Adapter) isMentioned(in message) bool {
+	var found adapters.Event
+	a.spellOut(shown(in.Text, in.Blocks, in.BotID != ""), &found)
+	return found.Addressed
+}
+
+// deliverMessage passes on what a person wrote. What an app posts in their name is for the bot only if it says so.
+func (a *Adapter) deliverMessage(ctx context.Context, bot adapters.Link, channel string, m message) error {
+	if automatic := m.BotID != "" && !a.isMentioned(m); automatic || !m.isWritten() {
 		return nil
 	}
-	return a.deliver(ctx, bot, channel, message.User, a.translate(channel, message))
+	event, err := a.read(ctx, channel, m)
+	if err != nil {
+		return err
+	}
+	return a.deliver(ctx, bot, channel, m.User, event)
 }
 
-func (a *Adapter) deliverReaction(ctx context.Context, bot adapters.Link, channel, timestamp, user, name, when string, removed bool) error {
-	var sent time.Time
-	if when == standing {
-		sent = timeOf(timestamp) // at the earliest
-	}
-	return a.deliver(ctx, bot, channel, user, adapters.Event{
-		Type: adapters.Reaction, Sent: sent, ID: idOf(channel, timestamp, user, name, when),
-		Target: idOf(channel, timestamp), Emoji: name, Removed: removed, Standing: when == standing,
-	})
+func reactionEvent(channel, timestamp, user, name, when string) adapters.Event {
+	return adapters.Event{Type: adapters.Reaction, ID: idOf(channel, timestamp, user, name, when), Target: idOf(channel, timestamp), Emoji: name}
 }
 
 // deliver adds sender and channel to an event, and drops it if it is a bot's.
@@ -134,7 +132,7 @@ func (a *Adapter) deliver(ctx context.Context, bot adapters.Link, channel, user 
 		return err
 	}
 	event.Sender = sender.Person
-	if event.Channel, err = a.channel(ctx, channel); refusedAs(err, "channel_not_found") {
+	if event.Channel, err = a.channel(ctx, channel); absent(err) {
 		return nil // the bot has been removed since
 	} else if err != nil {
 		return err

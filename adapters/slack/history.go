@@ -3,47 +3,41 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
+	"net/url"
 	"slices"
-	"strings"
 	"time"
-
-	"github.com/slack-go/slack"
 
 	"azubi/adapters"
 )
 
 const (
 	mostEarlier = 100
-	// Slack lists a reply only under its thread's first message. So a catch-up
-	// looks this far back for such messages, and at this many per channel.
-	threadLifetime = 14 * 24 * time.Hour
-	mostThreads    = 1000
+	// mostListed is how many messages of a channel are looked through for threads and reactions.
+	mostListed = 1000
 )
 
-// pages collects what a method lists, until it returns no cursor.
-func pages[T any](ctx context.Context, a *Adapter, page func(cursor string) (items []T, next string, err error)) (all []T, err error) {
-	for cursor := ""; ; {
-		err := a.do(ctx, func() error {
-			items, next, err := page(cursor)
-			if err == nil {
-				all, cursor = append(all, items...), next
-			}
-			return err
-		})
-		if err != nil || cursor == "" {
-			return all, err
-		}
+// listMessages returns one page of conversations.history or conversations.replies.
+func (a *Adapter) listMessages(ctx context.Context, method string, args url.Values, cursor string) (_ []message, next string, _ error) {
+	args.Set("limit", "200")
+	args.Set("include_all_metadata", "true")
+	if cursor != "" {
+		args.Set("cursor", cursor)
 	}
+	var page struct {
+		Messages []message
+		Metadata struct {
+			Next string `json:"next_cursor"`
+		} `json:"response_metadata"`
+	}
+	err := a.get(ctx, method, args, &page)
+	return page.Messages, page.Metadata.Next, err
 }
 
-// replies returns a thread's first message and those after oldest, in order.
-func (a *Adapter) replies(ctx context.Context, channel, thread, oldest string) ([]slack.Message, error) {
-	all, err := pages(ctx, a, func(cursor string) ([]slack.Message, string, error) {
-		messages, _, next, err := a.api.GetConversationRepliesContext(ctx, &slack.GetConversationRepliesParameters{
-			ChannelID: channel, Timestamp: thread, Oldest: oldest, Cursor: cursor, Limit: 200, IncludeAllMetadata: true,
-		})
-		return messages, next, err
+// replies returns a thread's first message and those after oldest, in order. For the timestamp of a reply, it returns that reply.
+func (a *Adapter) replies(ctx context.Context, channel, thread, oldest string) ([]message, error) {
+	args := url.Values{"channel": {channel}, "ts": {thread}, "oldest": {cmp.Or(oldest, "0")}}
+	all, err := pages(ctx, a, func(cursor string) ([]message, string, error) {
+		return a.listMessages(ctx, "conversations.replies", args, cursor)
 	})
 	if refusedAs(err, "thread_not_found") {
 		return nil, nil
@@ -51,127 +45,72 @@ func (a *Adapter) replies(ctx context.Context, channel, thread, oldest string) (
 	return inOrder(all), err
 }
 
-// history returns a channel's messages after needed, and up to mostThreads after wanted, in order.
-func (a *Adapter) history(ctx context.Context, channel, needed, wanted string) ([]slack.Message, error) {
-	count := 0
-	all, err := pages(ctx, a, func(cursor string) ([]slack.Message, string, error) {
-		page, err := a.api.GetConversationHistoryContext(ctx, &slack.GetConversationHistoryParameters{
-			ChannelID: channel, Oldest: min(needed, wanted), Latest: stamp(time.Now().Add(time.Hour)), Cursor: cursor, Limit: 200, IncludeAllMetadata: true,
-		})
-		if err != nil {
-			return nil, "", err
+// history returns a channel's messages after needed, and up to mostListed after wanted, in order.
+func (a *Adapter) history(ctx context.Context, channel, needed, wanted string) ([]message, error) {
+	// Without a latest, Slack would begin with the oldest page.
+	args, count := url.Values{"channel": {channel}, "oldest": {min(needed, wanted)}, "latest": {a.clock.ago(-24 * time.Hour)}}, 0
+	all, err := pages(ctx, a, func(cursor string) ([]message, string, error) {
+		page, next, err := a.listMessages(ctx, "conversations.history", args, cursor)
+		if count += len(page); count >= mostListed && len(page) > 0 && page[len(page)-1].TS <= needed {
+			next = ""
 		}
-		if len(page.Messages) == 0 && !page.HasMore {
-			return nil, "", nil
-		}
-		if count += len(page.Messages); count >= mostThreads && len(page.Messages) > 0 && page.Messages[len(page.Messages)-1].Timestamp <= needed {
-			return page.Messages, "", nil
-		}
-		return page.Messages, page.ResponseMetaData.NextCursor, nil
+		return page, next, err
 	})
 	return inOrder(all), err
 }
 
-func inOrder(messages []slack.Message) []slack.Message {
-	slices.SortFunc(messages, func(a, b slack.Message) int { return strings.Compare(a.Timestamp, b.Timestamp) })
-	return slices.CompactFunc(messages, func(a, b slack.Message) bool { return a.Timestamp == b.Timestamp })
-}
-
-// catchUp delivers what was written after the position. The bot knows what it has had already.
-func (a *Adapter) catchUp(ctx context.Context, bot adapters.Link, position string) error {
-	since := max(position, stamp(time.Now().Add(-a.config.CatchUp)))
-	channels, err := pages(ctx, a, func(cursor string) ([]slack.Channel, string, error) {
-		return a.api.GetConversationsForUserContext(ctx, &slack.GetConversationsForUserParameters{
-			Types: []string{"public_channel", "private_channel", "im", "mpim"}, ExcludeArchived: true, Cursor: cursor, Limit: 200,
-		})
-	})
-	faults := []error{err, a.loadPeople(ctx)}
-	for _, channel := range channels {
-		if err := a.catchUpIn(ctx, bot, channel.ID, since); !refusedAs(err, "channel_not_found", "not_in_channel") {
-			faults = append(faults, err)
-		}
-	}
-	return errors.Join(faults...)
-}
-
-func (a *Adapter) catchUpIn(ctx context.Context, bot adapters.Link, channel, since string) error {
-	messages, err := a.history(ctx, channel, since, stamp(time.Now().Add(-threadLifetime)))
-	if err != nil {
-		return err
-	}
-	for _, root := range messages {
-		if root.LatestReply > since {
-			replies, err := a.replies(ctx, channel, root.Timestamp, "")
-			if err != nil {
-				return err
-			}
-			messages = append(messages, replies...)
-		}
-	}
-	for _, message := range inOrder(messages) {
-		if message.User == a.self.UserID {
-			err = a.catchUpReactions(ctx, bot, channel, message.Msg)
-		} else if message.Timestamp > since {
-			err = a.deliverMessage(ctx, bot, channel, message.Msg)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// standing takes the place of a reaction's time where that isn't known.
-const standing = "standing"
-
-// catchUpReactions can't tell which are new, and leaves that to the bot.
-func (a *Adapter) catchUpReactions(ctx context.Context, bot adapters.Link, channel string, message slack.Msg) error {
-	for _, reaction := range message.Reactions {
-		for _, user := range reaction.Users {
-			if err := a.deliverReaction(ctx, bot, channel, message.Timestamp, user, reaction.Name, standing, false); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
-// Earlier implements [adapters.Historian]. A forwarded message comes with its text, so only a thread takes a call.
-func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier []adapters.Event, whole bool, err error) {
-	if message.Thread == "" {
-		return nil, true, nil
-	}
+// Earlier implements [adapters.Historian]. A forwarded message comes with its text, and takes no call.
+func (a *Adapter) Earlier(ctx context.Context, event adapters.Event) (earlier []adapters.Event, whole bool, err error) {
 	select {
 	case <-a.ready:
 	case <-ctx.Done():
 		return nil, false, ctx.Err()
 	}
-	channel, thread := message.Channel.ID, timestampOf(message.Thread)
-	replies, err := a.replies(ctx, channel, thread, "")
+	messages, whole, err := a.threadBefore(ctx, event)
 	if err != nil {
 		return nil, false, err
 	}
-	replies = slices.DeleteFunc(replies, func(reply slack.Message) bool {
-		ownReply := reply.User == a.self.UserID && reply.Timestamp != thread
-		return reply.Timestamp >= timestampOf(message.ID) || reply.SubType == "tombstone" || ownReply
+	for _, id := range event.Linked {
+		found, err := a.replies(ctx, event.Channel.ID, timestampOf(id), "")
+		if err != nil {
+			return nil, false, err
+		}
+		found = slices.DeleteFunc(found, func(m message) bool { return m.TS != timestampOf(id) || m.isTombstone() })
+		messages, whole = append(messages, found...), whole && len(found) > 0
+	}
+	for _, m := range inOrder(messages) {
+		said, err := a.read(ctx, event.Channel.ID, m)
+		if err != nil {
+			return nil, false, err
+		}
+		said.Sender = a.authorOf(ctx, m)
+		earlier = append(earlier, said)
+	}
+	return earlier, whole, nil
+}
+
+func (a *Adapter) threadBefore(ctx context.Context, event adapters.Event) (_ []message, whole bool, _ error) {
+	thread := timestampOf(event.Thread)
+	if thread == "" {
+		return nil, true, nil
+	}
+	replies, err := a.replies(ctx, event.Channel.ID, thread, "")
+	replies = slices.DeleteFunc(replies, func(reply message) bool {
+		ownReply := reply.User == a.self.UserID && reply.TS != thread
+		return reply.TS >= timestampOf(event.ID) || reply.isTombstone() || ownReply
 	})
 	if whole = len(replies) <= mostEarlier; !whole {
 		replies = slices.Delete(replies, 1, len(replies)-mostEarlier+1)
 	}
-	for _, reply := range replies {
-		if reply.BotID != "" { // an alert often has its words here
-			for _, attachment := range reply.Attachments {
-				reply.Text += "\n" + cmp.Or(strings.TrimSpace(attachment.Title+"\n"+attachment.Text), attachment.Fallback)
-			}
+	return replies, whole, err
+}
+
+// authorOf goes by the message alone where the author can't be looked up.
+func (a *Adapter) authorOf(ctx context.Context, m message) adapters.Person {
+	if m.User != "" {
+		if author, err := a.person(ctx, m.User); err == nil {
+			return author.Person
 		}
-		said := a.translate(channel, reply.Msg)
-		said.Sender.Name = cmp.Or(reply.Username, reply.User, "a bot")
-		if reply.User != "" {
-			if sender, err := a.person(ctx, reply.User); err == nil {
-				said.Sender = sender.Person
-			}
-		}
-		earlier = append(earlier, said)
 	}
-	return earlier, whole, nil
+	return adapters.Person{Name: cmp.Or(m.Username, m.BotProfile.Name, m.User, "a bot")}
 }

@@ -28,10 +28,26 @@ type (
 // its own kind, which this never makes. Slack's Markdown block would find
 // mentions in the text.
 func richBlocks(source string) []slack.Block {
-	p := &page{source: []byte(source)}
+	return (&page{source: []byte(source)}).render()
+}
+
+// richBlock is richBlocks for a view, in which a table is lined up as text. It returns one block.
+func richBlock(source string) slack.Block {
+	return (&page{source: []byte(source), hasTable: true}).render()[0]
+}
+
+// plainBlocks shows Markdown as it was written. That is rich text too, since Slack lets nothing else replace rich text.
+func plainBlocks(source string) []slack.Block {
+	return []slack.Block{slack.NewRichTextBlock("", section([]span{text(cmp.Or(strings.TrimSpace(source), "…"), style{})}))}
+}
+
+func (p *page) render() []slack.Block {
 	p.children(markdown.Parse(p.source), place{})
+	if onlyTable := len(p.blocks) == 1 && p.blocks[0].BlockType() == slack.MBTTable; onlyTable && len(p.elements) == 0 {
+		p.elements = append(p.elements, section(nil)) // or it couldn't replace the message that it has grown in
+	}
 	if p.endBlock(); len(p.blocks) == 0 {
-		return plainBlocks(cmp.Or(strings.TrimSpace(source), "…"))
+		return plainBlocks(string(p.source))
 	}
 	return p.blocks
 }

@@ -3,8 +3,7 @@ package slack
 import (
 	"context"
 	"errors"
-	"fmt"
-	"io"
+	"slices"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -14,9 +13,8 @@ import (
 
 const (
 	metadataType = "azubi_reply"
-	workingEmoji = "eyes"
-	// clockSkew is how far Slack's clock may be behind ours.
-	clockSkew = 10 * time.Minute
+	// searchMargin is how much older than its reply a message is looked for, in case this machine's clock was set meanwhile.
+	searchMargin = 10 * time.Minute
 )
 
 // LongestText implements [adapters.Streamer]. Slack refuses blocks from about 13,000 characters on, markup included.
@@ -34,7 +32,7 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 		if !a.edits.Allow() {
 			return "", errPaced
 		}
-		_, err := a.write(ctx, reply, richBlocks(reply.Text))
+		_, err := a.write(ctx, reply, slices.Concat(richBlocks(reply.Text), trailer(reply)))
 		return reply.Replaces, err
 	}
 
@@ -43,30 +41,36 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 	if reply.Again && reply.Replaces == "" {
 		timestamp, err = a.find(ctx, reply)
 	}
+	if final(err) { // there is no telling, and a second message is better than none
+		err = nil
+	}
 	if timestamp == "" && err == nil {
-		timestamp, err = call(ctx, a, func() (string, error) { return a.write(ctx, reply, richBlocks(reply.Text)) })
+		timestamp, err = a.writeSomehow(ctx, reply)
 	}
-	if refusedAs(err, "invalid_blocks", "msg_blocks_too_long", "msg_too_long") {
-		a.config.Log.Warn("slack: formatting was refused, so the reply goes as plain text", "reply", reply.ID, "error", err)
-		timestamp, err = call(ctx, a, func() (string, error) { return a.write(ctx, reply, plainBlocks(reply.Text)) })
+	return idOf(reply.Channel, timestamp), forOutbox(err, reply.Channel)
+}
+
+// writeSomehow tries plainer forms of a reply for as long as Slack refuses its blocks.
+func (a *Adapter) writeSomehow(ctx context.Context, reply adapters.Reply) (timestamp string, err error) {
+	rich := slices.Concat(richBlocks(reply.Text), trailer(reply))
+	forms := [][]slack.Block{rich, slices.Concat(plainBlocks(reply.Text), trailer(reply))}
+	if thumbs := feedback(reply); thumbs != nil { // which not every workspace may have
+		forms = slices.Insert(forms, 0, slices.Concat(rich, thumbs))
 	}
-	switch {
-	case deadToken(err):
-		return "", adapters.ErrOffline
-	case refusedAs(err, "not_in_channel", "channel_not_found"):
-		return "", fmt.Errorf("is the bot in the channel %s? %w", reply.Channel, err)
-	case refusedAs(err, "invalid_blocks", "msg_blocks_too_long", "msg_too_long", "is_archived", "message_not_found", "cant_update_message",
-		"edit_window_closed", "cannot_reply_to_message", "restricted_action", "restricted_action_read_only_channel",
-		"restricted_action_thread_only_channel", "restricted_action_non_threadable_channel", "restricted_action_thread_locked"):
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	for _, blocks := range forms {
+		timestamp, err = call(ctx, a, func() (string, error) { return a.write(ctx, reply, blocks) })
+		if !refusedAs(err, "invalid_blocks", "invalid_blocks_format", "block_mismatch", "msg_blocks_too_long", "msg_too_long") {
+			break
+		}
+		a.config.Log.Warn("slack: a reply's blocks were refused", "reply", reply.ID, "error", err)
 	}
-	return idOf(reply.Channel, timestamp), err
+	return timestamp, err
 }
 
 // write makes one call, and returns the message's timestamp.
-func (a *Adapter) write(ctx context.Context, reply adapters.Reply, body []slack.Block) (timestamp string, err error) {
+func (a *Adapter) write(ctx context.Context, reply adapters.Reply, blocks []slack.Block) (timestamp string, err error) {
 	options := []slack.MsgOption{
-		slack.MsgOptionBlocks(append(body, trailer(reply)...)...),
+		slack.MsgOptionBlocks(blocks...),
 		slack.MsgOptionText(summary(reply.Text), false), slack.MsgOptionParse(false),
 	}
 	if reply.Replaces != "" {
@@ -85,17 +89,17 @@ func (a *Adapter) write(ctx context.Context, reply adapters.Reply, body []slack.
 
 // find returns the timestamp of the message that a reply has become, if there is one.
 func (a *Adapter) find(ctx context.Context, reply adapters.Reply) (string, error) {
-	messages, err := a.near(ctx, reply, stamp(reply.Stored.Add(-clockSkew)))
-	for _, message := range messages {
-		if message.User == a.self.UserID && message.Metadata.EventType == metadataType && message.Metadata.EventPayload["id"] == reply.ID {
-			return message.Timestamp, nil
+	messages, err := a.near(ctx, reply, a.clock.stamp(reply.Stored.Add(-searchMargin)))
+	for _, m := range messages {
+		if m.User == a.self.UserID && m.Metadata.Type == metadataType && m.Metadata.Payload.ID == reply.ID {
+			return m.TS, nil
 		}
 	}
 	return "", err
 }
 
 // near returns the messages since a timestamp where a reply would have landed.
-func (a *Adapter) near(ctx context.Context, reply adapters.Reply, since string) (messages []slack.Message, err error) {
+func (a *Adapter) near(ctx context.Context, reply adapters.Reply, since string) (messages []message, err error) {
 	if reply.Thread != "" {
 		messages, err = a.replies(ctx, reply.Channel, timestampOf(reply.Thread), since)
 	}
@@ -103,21 +107,4 @@ func (a *Adapter) near(ctx context.Context, reply adapters.Reply, since string) 
 		messages, err = a.history(ctx, reply.Channel, since, since)
 	}
 	return messages, err
-}
-
-// Working implements [adapters.Streamer] with 👀 on the message, since an app can't show as typing.
-func (a *Adapter) Working(ctx context.Context, channel, event string, done <-chan struct{}) {
-	message := slack.NewRefToMessage(channel, timestampOf(event))
-	if err := a.api.AddReactionContext(ctx, workingEmoji, message); err != nil && !refusedAs(err, "already_reacted") {
-		return // people can manage without, and it is too late after a wait
-	}
-	<-done
-	_ = a.do(ctx, func() error { return a.api.RemoveReactionContext(ctx, workingEmoji, message) })
-}
-
-// Download implements [adapters.Downloader]. The library gives the token to Slack's hosts only.
-func (a *Adapter) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
-	reader, writer := io.Pipe()
-	go func() { writer.CloseWithError(a.api.GetFileContext(ctx, ref, writer)) }()
-	return reader, nil
 }

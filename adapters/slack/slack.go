@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"slices"
-	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -46,10 +44,14 @@ type Config struct {
 	Log     *slog.Logger
 }
 
-// Adapter is an [adapters.Adapter], [adapters.Streamer], [adapters.Historian] and [adapters.Downloader].
+// Adapter is an [adapters.Adapter] with all the optional abilities but that of a [adapters.Previewer].
 type Adapter struct {
 	config Config
 	api    *slack.Client
+	http   *http.Client
+	clock  clock
+	// scopes are those that the last response has named.
+	scopes atomic.Pointer[[]string]
 	// edits paces streaming. Of chat.update's 50 calls a minute, it leaves some for whole answers and cards.
 	edits *rate.Limiter
 
@@ -69,14 +71,15 @@ func New(config Config) *Adapter {
 	config.CatchUp, config.Silence = cmp.Or(config.CatchUp, 24*time.Hour), cmp.Or(config.Silence, 30*time.Second)
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
-	return &Adapter{
-		config: config,
-		api: slack.New(config.BotToken, slack.OptionAppLevelToken(config.AppToken),
-			slack.OptionAPIURL(strings.TrimSuffix(cmp.Or(config.APIURL, slack.APIURL), "/")+"/"),
-			slack.OptionHTTPClient(&http.Client{Transport: transport, Timeout: 2 * time.Minute})),
+	config.APIURL = strings.TrimSuffix(cmp.Or(config.APIURL, slack.APIURL), "/") + "/"
+	a := &Adapter{
+		config: config, http: &http.Client{Transport: transport, Timeout: 2 * time.Minute},
 		edits: rate.NewLimiter(rate.Every(2*time.Second), 5),
 		ready: make(chan struct{}), directory: newDirectory(), fatal: make(chan error, 1),
 	}
+	a.api = slack.New(config.BotToken, slack.OptionAppLevelToken(config.AppToken), slack.OptionAPIURL(config.APIURL),
+		slack.OptionHTTPClient(a.http), slack.OptionOnResponseHeaders(a.noteHeaders))
+	return a
 }
 
 // Platform implements [adapters.Adapter].
@@ -89,7 +92,7 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 	if err == nil {
 		a.online.Store(true)
 		bot.Online()
-		err = a.listen(ctx, bot)
+		err = a.listen(ctx, completed(bot))
 		a.online.Store(false)
 	}
 	select {
@@ -98,6 +101,24 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 	default:
 		return err
 	}
+}
+
+// completed stands in for the functions that a program's own link may lack.
+func completed(bot adapters.Link) adapters.Link {
+	if bot.Hold == nil || bot.Held == nil {
+		bot.Hold = func(string, string) error { return errors.ErrUnsupported }
+		bot.Held = func(string) (map[string]string, error) { return nil, nil }
+	}
+	if bot.Recent == nil {
+		bot.Recent = func() ([]adapters.Thread, error) { return nil, nil }
+	}
+	if bot.Home == nil {
+		bot.Home = func(adapters.Person) (adapters.Home, error) { return adapters.Home{}, nil }
+	}
+	if bot.Forms == nil {
+		bot.Forms = func(string) adapters.Forms { return adapters.Forms{} }
+	}
+	return bot
 }
 
 func (a *Adapter) logIn(ctx context.Context) error {
@@ -110,7 +131,7 @@ func (a *Adapter) logIn(ctx context.Context) error {
 			err = a.loadPeople(ctx)
 		}
 		if refusal, ok := errors.AsType[slack.SlackErrorResponse](err); ok && refusal.Err == "missing_scope" {
-			return struct{}{}, backoff.Permanent(fmt.Errorf("the app lacks the scope %s; give it the manifest that `azubi init` prints, and install it again", cmp.Or(refusal.Needed, "users:read")))
+			return struct{}{}, backoff.Permanent(fmt.Errorf("the app lacks the scope %s; %s", cmp.Or(refusal.Needed, "users:read"), howToGrant))
 		}
 		if deadToken(err) {
 			return struct{}{}, backoff.Permanent(botTokenError(err))
@@ -120,43 +141,6 @@ func (a *Adapter) logIn(ctx context.Context) error {
 		a.config.Log.Warn("slack: will try again", "in", pause.Round(time.Millisecond), "error", err)
 	}))
 	return err
-}
-
-// call makes a Web API call, and waits for as long as a 429 asks.
-func call[T any](ctx context.Context, a *Adapter, method func() (T, error)) (T, error) {
-	return backoff.Retry(ctx, func() (T, error) {
-		result, err := method()
-		if limited, ok := errors.AsType[*slack.RateLimitedError](err); ok {
-			return result, errors.Join(err, &backoff.RetryAfterError{Duration: limited.RetryAfter})
-		}
-		if deadToken(err) {
-			select {
-			case a.fatal <- botTokenError(err):
-			default:
-			}
-		}
-		return result, backoff.Permanent(err)
-	}, backoff.WithMaxElapsedTime(5*time.Minute))
-}
-
-// do is call for a method without a result.
-func (a *Adapter) do(ctx context.Context, method func() error) error {
-	_, err := call(ctx, a, func() (struct{}, error) { return struct{}{}, method() })
-	return err
-}
-
-// refusedAs reports whether Slack answered with one of these errors.
-func refusedAs(err error, codes ...string) bool {
-	refusal, ok := errors.AsType[slack.SlackErrorResponse](err)
-	return ok && slices.Contains(codes, refusal.Err)
-}
-
-func deadToken(err error) bool {
-	return refusedAs(err, "invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type")
-}
-
-func botTokenError(err error) error {
-	return fmt.Errorf("the bot token was refused; slack.bot_token needs the one that starts with xoxb-, from the app's OAuth page: %w", err)
 }
 
 // A message's id is its channel and its timestamp, since a timestamp alone is
@@ -174,13 +158,7 @@ func timestampOf(id string) string {
 	return timestamp
 }
 
-// stamp spells a time as a timestamp. Those compare as strings.
-func stamp(at time.Time) string {
-	return fmt.Sprintf("%010d.%06d", max(at.Unix(), 0), at.Nanosecond()/1000)
-}
-
-// timeOf is the inverse of stamp.
-func timeOf(timestamp string) time.Time {
-	microseconds, _ := strconv.ParseInt(strings.Replace(timestamp, ".", "", 1), 10, 64)
-	return time.UnixMicro(microseconds)
+func channelOf(id string) string {
+	channel, _, _ := strings.Cut(id, ":")
+	return channel
 }

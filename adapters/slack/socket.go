@@ -3,8 +3,9 @@ package slack
 import (
 	"context"
 	"encoding/json"
-	"fmt"
+	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -16,36 +17,42 @@ import (
 const (
 	// heartbeat is how often the position is saved, and a failed catch-up tried again.
 	heartbeat = time.Minute
-	// The position stays this far behind, since a connection is dead for a while before that shows.
+	// The position stays this far behind the latest event, since Slack sends them in no strict order.
 	uncertainty = 3 * time.Minute
+	// orderPatience is how long a direct message waits for those that were missed before it.
+	orderPatience = 5 * time.Second
 )
 
-// A listener takes in a connection's events, and keeps the position: the time
-// up to which the bot has heard everything.
+// A listener takes in a connection's events, and keeps the position: the
+// timestamp up to which the bot has heard everything.
 type listener struct {
 	*Adapter
 	bot    adapters.Link
 	socket *socketmode.Client
+	intake *intake
 
-	// gaps counts the times at which something may have been missed, and filled is
-	// the count at which the last catch-up that worked began.
-	gaps, filled int
-	// caughtUp is nil unless a catch-up is running. It then gets filled's new value.
-	caughtUp   chan int
-	background sync.WaitGroup
+	// latest is the timestamp of the latest event.
+	latest string
+	// gap says that something after the position may have been missed.
+	gap atomic.Bool
+	// caughtUp is nil unless a catch-up is running. It then gets the result, unless stopCatchUp is called.
+	caughtUp    chan error
+	stopCatchUp context.CancelFunc
+	background  sync.WaitGroup
 }
 
 func (a *Adapter) listen(ctx context.Context, bot adapters.Link) error {
-	l := &listener{Adapter: a, bot: bot, socket: socketmode.New(a.api, socketmode.OptionPingInterval(a.config.Silence))}
+	l := &listener{Adapter: a, bot: bot, socket: socketmode.New(a.api, socketmode.OptionPingInterval(a.config.Silence)), stopCatchUp: func() {}}
+	l.intake = &intake{
+		bot: bot, handle: l.handle, log: a.config.Log, work: &l.background,
+		prefix: "waiting " + a.self.TeamID + " ", patience: max(a.config.CatchUp, time.Hour), lanes: map[string][]envelope{},
+	}
 	defer l.background.Wait()
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	if position, err := bot.Load(a.positionKey()); err != nil {
+	l.gap.Store(true)
+	if err := errors.Join(l.settlePosition(), l.intake.resume(ctx)); err != nil {
 		return err
-	} else if position == "" { // what came before the very first start is history
-		if err := bot.Save(a.positionKey(), stamp(time.Now())); err != nil {
-			return err
-		}
 	}
 
 	ended := make(chan error, 1)
@@ -60,22 +67,29 @@ func (a *Adapter) listen(ctx context.Context, bot adapters.Link) error {
 			if err := l.take(ctx, event); err != nil {
 				return err
 			}
-		case filled := <-l.caughtUp:
-			worked := filled > l.filled
-			if l.filled, l.caughtUp = filled, nil; worked {
-				l.advance(ctx)
-			}
+		case err := <-l.caughtUp:
+			l.endCatchUp(ctx, err)
 		case <-ticks:
 			l.advance(ctx)
+			dropHeld(bot, func(opened, _ string) bool { return opened < a.clock.ago(formLifetime) })
 		}
 	}
 }
 
-func appTokenError(err error) error {
-	return fmt.Errorf("the app token was refused; slack.app_token needs one that starts with xapp- and has the scope connections:write: %w", err)
-}
-
 func (a *Adapter) positionKey() string { return "position " + a.self.TeamID }
+
+// settlePosition sets the position at the very first start, before which all is history. It also mends one that a wrong clock has stored.
+func (l *listener) settlePosition() error {
+	switch position, err := l.bot.Load(l.positionKey()); {
+	case err != nil:
+		return err
+	case position == "":
+		return l.bot.Save(l.positionKey(), l.clock.ago(0))
+	case position > l.clock.ago(-time.Minute):
+		return l.bot.Save(l.positionKey(), l.clock.ago(l.config.CatchUp))
+	}
+	return nil
+}
 
 func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 	switch data := event.Data.(type) {
@@ -86,7 +100,7 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 			return appTokenError(data.ErrorObj)
 		}
 		l.config.Log.Warn("slack: will try again", "in", data.Backoff, "error", data.ErrorObj)
-	case *socketmode.ErrorBadMessage: // the library doesn't know the event's type
+	case *socketmode.ErrorBadMessage: // the library doesn't know the event's type, or a block's
 		var request socketmode.Request
 		if json.Unmarshal(data.Message, &request) == nil {
 			event.Request = &request
@@ -95,26 +109,44 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 	switch request := event.Request; {
 	case request == nil:
 	case request.Type == socketmode.RequestTypeHello:
-		l.config.Log.Info("slack: connected", "workspace", l.self.Team, "user", l.self.UserID)
-		if request.NumConnections > 1 {
-			l.config.Log.Warn("slack: the app has another connection; if that is another program, each gets only some events")
-		}
-		l.connected.Store(true)
-		l.gaps++
-		l.forgetChannels()
-		l.advance(ctx)
+		l.greet(ctx, request.NumConnections)
 	case request.EnvelopeID != "":
-		if err := l.handle(ctx, l.inOrder(ctx), request.Payload); err != nil {
-			l.config.Log.Warn("slack: an event has to come again", "error", err)
-			l.gaps++
-			return nil
-		}
-		// The library's queue of acks fills up while it reconnects. Slack then sends the event again.
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		defer cancel()
-		_ = l.socket.AckCtx(ctx, request.EnvelopeID, nil)
+		e := l.intake.open(request.Payload)
+		l.latest = max(l.latest, e.Event.EventTS, e.Event.TS)
+		l.updateDirectory(e)
+		l.intake.accept(ctx, e, func() {
+			// The library's queue of acks fills up while it reconnects. Slack then sends the event again.
+			ctx, cancel := context.WithTimeout(ctx, time.Second)
+			defer cancel()
+			_ = l.socket.AckCtx(ctx, request.EnvelopeID, nil)
+		})
 	}
 	return nil
+}
+
+// greet begins the catch-up anew, so that the busy channels needn't wait for the rest of an earlier one.
+func (l *listener) greet(ctx context.Context, connections int) {
+	l.config.Log.Info("slack: connected", "workspace", l.self.Team, "user", l.self.UserID)
+	if connections > 1 {
+		l.config.Log.Warn("slack: the app has another connection; if that is another program, each gets only some events")
+	}
+	l.connected.Store(true)
+	l.gap.Store(true)
+	l.forgetChannels()
+	l.stopCatchUp()
+	l.caughtUp = nil
+	l.advance(ctx)
+}
+
+func (l *listener) endCatchUp(ctx context.Context, err error) {
+	l.stopCatchUp()
+	if l.caughtUp = nil; err == nil {
+		l.gap.Store(false)
+		l.advance(ctx)
+		l.config.Log.Info("slack: caught up")
+	} else if ctx.Err() == nil {
+		l.config.Log.Warn("slack: couldn't catch up, and will try again", "error", err)
+	}
 }
 
 // advance fills a gap if there is one, and otherwise moves the position on.
@@ -123,41 +155,43 @@ func (l *listener) advance(ctx context.Context) {
 		return
 	}
 	position, err := l.bot.Load(l.positionKey())
-	if now := stamp(time.Now().Add(-uncertainty)); err == nil && l.filled == l.gaps && now > position {
-		err = l.bot.Save(l.positionKey(), now)
+	switch heard := stampOf(timeOf(l.latest).Add(-uncertainty)); {
+	case err != nil:
+	case l.gap.Load():
+		result := make(chan error, 1)
+		ctx, l.stopCatchUp = context.WithCancel(ctx)
+		l.caughtUp = result
+		l.background.Go(func() { result <- l.catchUp(ctx, l.bot, position) })
+	case heard > position:
+		err = l.bot.Save(l.positionKey(), heard)
 	}
 	if err != nil {
 		l.config.Log.Error("slack: the position is stuck", "error", err)
 	}
-	if err != nil || l.filled == l.gaps {
-		return
-	}
-	result, gaps, filled := make(chan int, 1), l.gaps, l.filled
-	l.caughtUp = result
-	l.background.Go(func() {
-		if err := l.catchUp(ctx, l.bot, position); err == nil {
-			l.config.Log.Info("slack: caught up")
-			filled = gaps
-		} else if ctx.Err() == nil {
-			l.config.Log.Warn("slack: couldn't catch up, and will try again", "error", err)
-		}
-		result <- filled
-	})
 }
 
-// inOrder is the link for live events. While there is a gap, a direct chat is
-// caught up first, since its messages build on each other.
+// handle gives an envelope to the bot.
+func (l *listener) handle(ctx context.Context, e envelope) error {
+	if e.Event.Type == "" {
+		return l.interact(ctx, l.bot, e.interaction)
+	}
+	return l.notice(ctx, l.inOrder(ctx), e.Event)
+}
+
+// inOrder is the link for live events. While there is a gap, a direct chat is caught up first, since
+// its messages build on each other. If that takes long, a wrong order is better than a long wait.
 func (l *listener) inOrder(ctx context.Context) adapters.Link {
 	link := l.bot
 	link.Receive = func(event adapters.Event) (<-chan struct{}, error) {
-		if l.filled < l.gaps && event.Type == adapters.Message && event.Channel.Kind == adapters.Direct {
+		if l.gap.Load() && event.Type == adapters.Message && event.Channel.Kind == adapters.Direct {
 			position, err := l.bot.Load(l.positionKey())
-			if err == nil {
-				err = l.catchUpIn(ctx, l.bot, event.Channel.ID, position)
-			}
 			if err != nil {
 				return nil, err
 			}
+			ctx, cancel := context.WithTimeout(ctx, orderPatience)
+			defer cancel()
+			since := max(position, l.clock.ago(l.config.CatchUp))
+			_ = l.catchUpIn(ctx, l.bot, search{channel: event.Channel.ID, since: since, depth: since}) // the whole catch-up comes here too
 		}
 		return l.bot.Receive(event)
 	}

@@ -23,6 +23,8 @@ func runContract(t *testing.T, connect newPlatform) {
 		"a person has one vote, and can take it back": votes,
 		"attachments are read, or refused":            attachments,
 		"files go out, once each":                     filesGoOut,
+		"thanks get a reaction, and talk nothing":     lessNoise,
+		"several lessons are one line":                oneLine,
 		"a deleted message is forgotten":              deletions,
 		"trouble on the way gives one answer":         trouble,
 		"a crash in mid-answer gives one answer":      crashInMidAnswer,

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/kyokomi/emoji/v2"
 	"github.com/stretchr/testify/require"
 
 	"azubi/adapters/slack"
@@ -20,8 +21,11 @@ type workspace struct {
 	changed <-chan struct{}
 }
 
-func onSlack(t *testing.T, tm *team) platform {
-	double, err := slackdouble.Start(slack.Manifest())
+func onSlack(t *testing.T, tm *team) platform { return installed(t, tm, slack.Manifest()) }
+
+// installed returns a workspace that has the app of a manifest.
+func installed(t *testing.T, tm *team, manifest string) *workspace {
+	double, err := slackdouble.Start(manifest)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		double.Close()
@@ -111,7 +115,7 @@ func (w *workspace) shown(channel string) (all []shown) {
 			case "context":
 				s.footer = block.Words()
 			case "actions":
-				s.choices = true
+				s.choices = len(block.Elements) == 2
 			default:
 				s.text += block.Words()
 			}
@@ -124,8 +128,19 @@ func (w *workspace) shown(channel string) (all []shown) {
 
 func (w *workspace) working(channel string) bool {
 	return slices.ContainsFunc(w.Messages(channel), func(message slackdouble.Message) bool {
-		return slices.ContainsFunc(message.Reactions, func(r slackdouble.Reaction) bool { return r.Name == "eyes" })
+		return w.Status(channel, message.TS) != "" || slices.Contains(w.reactions(channel, message.TS), "👀")
 	})
+}
+
+func (w *workspace) reactions(channel, id string) (own []string) {
+	for _, message := range w.Messages(channel) {
+		for _, reaction := range message.Reactions {
+			if message.TS == id && slices.Contains(reaction.Users, slackdouble.Bot) {
+				own = append(own, emoji.CodeMap()[":"+reaction.Name+":"])
+			}
+		}
+	}
+	return own
 }
 
 func (w *workspace) wait(ctx context.Context) {

@@ -56,17 +56,6 @@ func TestEverySlackEnvelopeIsAcknowledgedAndCountsOnce(t *testing.T) {
 	o.until(func() bool { return w.Report().Unacked == 0 })
 }
 
-func TestSlackSpellsMentionsAndLinksAsPeopleSeeThem(t *testing.T) {
-	o, w := newSlackOffice(t)
-	o.next(o.general, w.Post(o.general, slackdouble.Message{
-		User:        slackUser(asker),
-		Text:        "Tell <@UMEMBER> in <#C1|sales> of <http://example.org|example.org>, <https://example.org/?a&amp;b|this> and &lt;@UAZUBI&gt;, <@UAZUBI>",
-		Attachments: []map[string]any{{"from_url": "https://home.slack.com/archives/COTHER/p1700000000000100", "author_name": "member", "text": "R&amp;D"}},
-	}))
-	require.Contains(t, o.model.prompt().last().Content, "member:\nR&D</file>")
-	require.Contains(t, o.model.prompt().last().Content, "Tell @member in #sales of example.org, [this](https://example.org/?a&b) and <@UAZUBI>, @Azubi")
-}
-
 func TestSlackKnowsOutsiders(t *testing.T) {
 	o, w := newSlackOffice(t)
 	w.SetUser("UPARTNER", slackdouble.User{Name: "partner", Foreign: true})
@@ -100,13 +89,6 @@ func TestSlackCatchesUpOnlyAsFarAsConfigured(t *testing.T) {
 	o.next("DASKER", "")
 	require.Equal(t, []string{"down"}, o.votes())
 	o.requireQuiet(2)
-}
-
-func TestBlocksThatSlackRefusesGoAsPlainText(t *testing.T) {
-	o, w := newSlackOffice(t)
-	o.model.on(turn, says("**Bold** <!here>"))
-	w.Make(slackdouble.Trouble{Refuse: map[string]string{"chat.postMessage": "invalid_blocks"}})
-	require.Equal(t, "**Bold** <!here>", o.ask("Hello").text)
 }
 
 func TestAnAnswerWhoseStreamedMessageWasDeletedStillComes(t *testing.T) {

@@ -3,8 +3,8 @@ package slack
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
+	"io"
 	"slices"
 
 	"github.com/slack-go/slack"
@@ -12,17 +12,17 @@ import (
 	"azubi/adapters"
 )
 
-// uploadScope is one that an older installation lacks. All else works without it.
-const uploadScope = "files:write"
-
 // Upload implements [adapters.Uploader]. Slack tells no message's id.
 func (a *Adapter) Upload(ctx context.Context, reply adapters.Reply) (string, error) {
 	if !a.online.Load() {
 		return "", adapters.ErrOffline
 	}
+	if a.lacks(uploadScope) {
+		return "", fmt.Errorf("%w: the app lacks the scope %s", adapters.ErrUndeliverable, uploadScope)
+	}
 	if reply.Again {
 		if shared, err := a.hasShared(ctx, reply); shared || err != nil {
-			return "", err
+			return "", forOutbox(err, reply.Channel)
 		}
 	}
 	file := reply.Files[0]
@@ -32,24 +32,22 @@ func (a *Adapter) Upload(ctx context.Context, reply adapters.Reply) (string, err
 			Channel: reply.Channel, ThreadTimestamp: timestampOf(reply.Thread),
 		})
 	})
-	_, refused := errors.AsType[slack.SlackErrorResponse](err)
-	switch {
-	case deadToken(err):
-		return "", adapters.ErrOffline
-	case refused && !refusedAs(err, "internal_error", "fatal_error", "service_unavailable", "request_timeout"):
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	}
-	return "", err
+	return "", forOutbox(err, reply.Channel)
 }
 
 // hasShared looks for an earlier attempt that got through. A file has no metadata, so its name and size have to tell.
 func (a *Adapter) hasShared(ctx context.Context, reply adapters.Reply) (bool, error) {
-	since := stamp(reply.Stored)
+	since := a.clock.stamp(reply.Stored)
 	messages, err := a.near(ctx, reply, since)
-	same := func(file slack.File) bool {
-		return file.Name == reply.Files[0].Name && file.Size == len(reply.Files[0].Data)
-	}
-	return slices.ContainsFunc(messages, func(message slack.Message) bool {
-		return message.User == a.self.UserID && message.Timestamp >= since && slices.ContainsFunc(message.Files, same)
+	same := func(f file) bool { return f.Name == reply.Files[0].Name && f.Size == len(reply.Files[0].Data) }
+	return slices.ContainsFunc(messages, func(m message) bool {
+		return m.User == a.self.UserID && m.TS >= since && slices.ContainsFunc(m.Files, same)
 	}), err
+}
+
+// Download implements [adapters.Downloader]. The library gives the token to Slack's hosts only.
+func (a *Adapter) Download(ctx context.Context, ref string) (io.ReadCloser, error) {
+	reader, writer := io.Pipe()
+	go func() { writer.CloseWithError(a.api.GetFileContext(ctx, ref, writer)) }()
+	return reader, nil
 }

@@ -1,0 +1,136 @@
+package slack
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/slack-go/slack"
+
+	"azubi/adapters"
+)
+
+// The ids of the buttons in messages. The feedback buttons share one, and differ in their values.
+const (
+	yesButton       = "yes"
+	noButton        = "no"
+	undoButton      = "undo"
+	feedbackButtons = "feedback"
+	good, bad       = "up", "down"
+)
+
+// The ids of the manifest's shortcuts.
+const (
+	askShortcut  = "ask"
+	keepShortcut = "keep"
+)
+
+// An interaction is a press on a button, a shortcut, or the end of a form.
+type interaction struct {
+	Type    slack.InteractionType `json:"type"`
+	User    struct{ ID string }   `json:"user"`
+	Trigger string                `json:"trigger_id"`
+
+	Container struct {
+		Channel string `json:"channel_id"`
+		Message string `json:"message_ts"`
+	} `json:"container"`
+	Actions []action `json:"actions"`
+
+	// These are a shortcut's.
+	Callback string              `json:"callback_id"`
+	ActionTS string              `json:"action_ts"`
+	Channel  struct{ ID string } `json:"channel"`
+	Message  message             `json:"message"`
+
+	View view `json:"view"`
+}
+
+type action struct {
+	ID    string `json:"action_id"`
+	Value string `json:"value"`
+	TS    string `json:"action_ts"`
+}
+
+// interact turns an interaction into the event that words or an emoji would have made.
+func (a *Adapter) interact(ctx context.Context, bot adapters.Link, i interaction) error {
+	pressed := i.Type == slack.InteractionTypeBlockActions && len(i.Actions) > 0
+	switch {
+	case pressed && i.View.Type == slack.VTHomeTab:
+		return a.pressAtHome(ctx, bot, i.User.ID, i.Actions[0])
+	case pressed:
+		return a.press(ctx, bot, i, i.Actions[0])
+	case i.Type == slack.InteractionTypeMessageAction && i.Callback == askShortcut:
+		return a.askAbout(ctx, bot, i)
+	case i.Type == slack.InteractionTypeMessageAction && i.Callback == keepShortcut:
+		return a.keep(ctx, bot, i)
+	case i.View.Callback == feedbackForm:
+		return a.explain(ctx, bot, i)
+	case i.View.Callback == askForm:
+		return a.ask(ctx, bot, i)
+	}
+	return nil
+}
+
+func (a *Adapter) press(ctx context.Context, bot adapters.Link, i interaction, pressed action) error {
+	channel, user := i.Container.Channel, i.User.ID
+	event := adapters.Event{ID: idOf(channel, i.Container.Message, user, pressed.TS), Target: idOf(channel, i.Container.Message)}
+	switch pressed.ID {
+	case yesButton, noButton:
+		event.Type, event.Yes = adapters.Choice, pressed.ID == yesButton
+	case undoButton:
+		event.Type = adapters.Undo
+	case feedbackButtons:
+		if event.Type, event.Yes = adapters.Vote, pressed.Value == good; !event.Yes {
+			event.Explaining = a.openForm(ctx, i.Trigger, feedbackForm, bot.Forms(user).Feedback, event.Target)
+		}
+	default:
+		return nil
+	}
+	return a.deliver(ctx, bot, channel, user, event)
+}
+
+// explain takes the end of the feedback form. Words are a reply to the answer, and without any the vote has its usual effect.
+func (a *Adapter) explain(ctx context.Context, bot adapters.Link, i interaction) error {
+	answer := i.View.Subject
+	event := adapters.Event{Type: adapters.Vote, ID: answer + ":" + i.View.ID, Target: answer}
+	if event.Text = i.written(); event.Text != "" {
+		event.Type, event.Addressed, event.Unseen = adapters.Message, true, true
+	}
+	return a.deliver(ctx, bot, channelOf(answer), i.User.ID, event)
+}
+
+// keep is `!keep` with the message forwarded: in its thread if the bot is in the channel, and otherwise in the person's direct chat.
+func (a *Adapter) keep(ctx context.Context, bot adapters.Link, i interaction) (err error) {
+	channel, m := i.Channel.ID, i.Message
+	event := adapters.Event{Type: adapters.Message, ID: idOf(channel, m.TS, i.User.ID, i.ActionTS), Text: "!keep", Addressed: true, Unseen: true}
+	if event.Files, err = a.forward(ctx, channel, m); err != nil {
+		return err
+	}
+	switch here, err := a.isIn(ctx, channel); {
+	case err != nil:
+		return err
+	case !here:
+		return a.deliverDirectly(ctx, bot, i.User.ID, event, i.ActionTS)
+	}
+	event.Thread = idOf(channel, cmp.Or(m.Thread, m.TS))
+	return a.deliver(ctx, bot, channel, i.User.ID, event)
+}
+
+// forward returns a message as the files that forwarding it would bring.
+func (a *Adapter) forward(ctx context.Context, channel string, m message) ([]adapters.File, error) {
+	read, err := a.read(ctx, channel, m)
+	if read.Text == "" {
+		return read.Files, err
+	}
+	return append([]adapters.File{quoteOf(a.authorOf(ctx, m).Name, m.TS, read.Text)}, read.Files...), err
+}
+
+// deliverDirectly delivers a message as if it was written in a person's direct chat. The timestamp is that of the press.
+func (a *Adapter) deliverDirectly(ctx context.Context, bot adapters.Link, user string, event adapters.Event, timestamp string) error {
+	channel, err := a.DirectChannel(ctx, user)
+	if err != nil {
+		return err
+	}
+	event.ID = idOf(channel, timestamp, user)
+	return a.deliver(ctx, bot, channel, user, event)
+}
