@@ -208,3 +208,6 @@ func paged[T any](key string, items []T, args url.Values) object {
 	}
 	return object{key: append([]T{}, items[min(start, end):end]...), "has_more": next != "", "response_metadata": object{"next_cursor": next}}
 }
+
+// Methods names the Web API's methods that the double knows.
+func Methods() []string { return slices.Sorted(maps.Keys(methods())) }
