@@ -20,7 +20,7 @@ PYTHON := $(BUILD)/venv/bin/python
 # goolm is Matrix's encryption in pure Go.
 TAGS := -tags goolm
 
-.PHONY: build run test test-race test-crashes test-interop lint bench bench-learning bench-hints tool-correction dist clean
+.PHONY: build run test test-race test-crashes test-soak test-interop lint bench bench-learning bench-hints tool-correction dist clean
 
 build:
 	CGO_ENABLED=0 go build $(TAGS) -trimpath -o "$(AZUBI)" ./cmd/azubi
@@ -43,6 +43,9 @@ test-race: $(DENDRITE)
 
 test-crashes:
 	AZUBI_TEST_KILLS=200 go test $(TAGS) -count=1 -run KillsUnderLoad ./cmd/internal/e2e
+
+test-soak:
+	AZUBI_TEST_SOAK=2000 go test $(TAGS) -count=1 -v -run ASoakOfSlack ./cmd/internal/e2e
 
 test-interop: $(PYTHON) $(SERVERS)/installed
 	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" AZUBI_TEST_TOOL_SERVERS="$(CURDIR)/$(SERVERS)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e

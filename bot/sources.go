@@ -47,7 +47,7 @@ func (b *Bot) filesToKeep(ctx context.Context, from origin.Origin, message adapt
 		} else if text, err := sources.Read(ctx, file.Name, file.Data); err != nil {
 			files = append(files, learn.RefusedFile(file.Name, err))
 		} else {
-			files = append(files, learn.CutFile(file.Name, message.ID, text))
+			files = append(files, learn.CutFile(file.Name, file.Message(), text))
 		}
 	}
 	return files, nil

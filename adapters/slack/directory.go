@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -154,6 +155,7 @@ func (*Adapter) LinkInThread(channel, thread, message string) string {
 	if own == "" {
 		return ""
 	}
+	channel = cmp.Or(channelOf(message), channel) // a shortcut brings a message into another channel
 	link := "https://slack.com/archives/" + channel + "/p" + strings.Replace(own, ".", "", 1)
 	if root != "" && root != own {
 		link += "?thread_ts=" + root + "&cid=" + channel

@@ -3,6 +3,7 @@ package slack
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/slack-go/slack"
 
@@ -119,10 +120,14 @@ func (a *Adapter) keep(ctx context.Context, bot adapters.Link, i interaction) (e
 // forward returns a message as the files that forwarding it would bring.
 func (a *Adapter) forward(ctx context.Context, channel string, m message) ([]adapters.File, error) {
 	read, err := a.read(ctx, channel, m)
-	if read.Text == "" {
-		return read.Files, err
+	files := read.Files
+	if read.Text != "" {
+		files = slices.Insert(files, 0, quoteOf(a.authorOf(ctx, m).Name, m.TS, read.Text))
 	}
-	return append([]adapters.File{quoteOf(a.authorOf(ctx, m).Name, m.TS, read.Text)}, read.Files...), err
+	for i := range files {
+		files[i].From = read.ID
+	}
+	return files, err
 }
 
 // deliverDirectly delivers a message as if it was written in a person's direct chat. The timestamp is that of the press.

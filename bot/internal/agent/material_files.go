@@ -49,13 +49,16 @@ type File struct {
 func (mr *MaterialReader) Download(ctx context.Context, adapter adapters.Adapter, from origin.Origin, message adapters.Event) (files []File) {
 	for i, attached := range message.Files {
 		if i < MostFiles {
-			files = append(files, mr.download(ctx, adapter, from, message.ID, attached))
+			files = append(files, mr.download(ctx, adapter, from, cmp.Or(attached.From, message.ID), attached))
 		} else { // only those that it quotes can be that many
 			files = append(files, File{Name: nameOf(attached), event: message.ID, quoted: true, cause: from.Say(wording.FileOneTooMany, MostFiles)})
 		}
 	}
 	return files
 }
+
+// Message is the id of the one that the file belongs to.
+func (f File) Message() string { return f.event }
 
 // Refusal says, in people's language, why the file couldn't be downloaded. It is empty if it could.
 func (f File) Refusal() string { return f.cause }

@@ -151,6 +151,10 @@ func TestTheKeepShortcutMakesSourcesInTheScopeOfThePlace(t *testing.T) {
 	require.Regexp(t, `^📚 Kept message-member-\S+\.txt, fees.md as sources for the team\.[^\n]*$`, notice.text)
 	require.Contains(t, notice.footer, "asker wrote")
 	require.Contains(t, o.ask("!sources quince fee").text, "30 euros")
+	o.remove(o.general, said)
+	for len(o.list("sources", "list")) > 0 { // the deletion has a queue of its own
+		o.ask("!help")
+	}
 
 	w.AddChannel("CBOARD", slackdouble.Channel{Kind: "group", Members: []string{slackUser(asker)}})
 	w.Shortcut("CBOARD", o.say("CBOARD", post{user: asker, text: "The salaries rise by sloe percent"}), slackUser(asker), "keep")
