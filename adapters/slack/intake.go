@@ -37,10 +37,10 @@ type envelope struct {
 
 // lane keeps a channel's events in order. Forms and the Home tab go by their person, who is waiting for them.
 func (e envelope) lane() string {
-	switch {
-	case e.Event.Type == "":
-		return e.interaction.User.ID
-	case e.Event.Type == "app_home_opened":
+	switch e.Event.Type {
+	case "":
+		return e.User.ID
+	case "app_home_opened":
 		return e.Event.User
 	}
 	return e.Event.channel()

@@ -106,10 +106,10 @@ func TestASlackCatchUpBeginsWhereTheBotIsBusyAndFindsAReplyInAnOldThread(t *test
 	for i := range 200 {
 		w.openWith(fmt.Sprintf("B%03d", i), "im") // which Slack lists first
 	}
-	old := o.say(o.general, post{user: member, text: "The migration"})
+	o.say(o.general, post{user: member, text: "The migration"})
 	o.ask("!help")
 	w.Age(o.general, 20*day)
-	old = w.Messages(o.general)[slices.IndexFunc(w.Messages(o.general), func(m slackdouble.Message) bool { return m.Text == "The migration" })].TS
+	old := w.Messages(o.general)[slices.IndexFunc(w.Messages(o.general), func(m slackdouble.Message) bool { return m.Text == "The migration" })].TS
 	o.say(o.general, post{user: asker, thread: old, to: theBot, text: "Plan it"})
 	o.next(o.general, old)
 
