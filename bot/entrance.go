@@ -6,6 +6,7 @@ import (
 	"azubi/adapters"
 	"azubi/adapters/llm"
 	"azubi/bot/internal/agent"
+	"azubi/bot/internal/chat"
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
@@ -93,11 +94,21 @@ func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) 
 	default:
 		var settled bool
 		if notice, settled = b.settleWithoutTurn(tx, from, e, p); !settled {
-			turn = b.agent.Begin(tx, from, e.Event.Text, append(p.Entries, questionHint(tx, e)...), p.found)
+			turn = b.agent.Begin(tx, from, e.Event.Text, quotedRun(tx, from, e.Event), append(p.Entries, questionHint(tx, e)...), p.found)
 			turn.Remarks, turn.Overheard = append(unseenWords(tx, from, e.Event), p.Remarks...), !e.Event.Addressed && from.Channel.Kind != adapters.Direct
 		}
 	}
 	return turn, notice
+}
+
+// quotedRun returns the run of the answer that a message replies to, if that is from its channel and may be read there now.
+func quotedRun(tx *storage.Tx, from origin.Origin, message adapters.Event) runs.Run {
+	post, _ := chat.PostOf(tx, from.Platform, message.Target)
+	if post.Place.Channel.ID != from.Channel.ID || !post.Fits(from) {
+		return runs.Run{}
+	}
+	run, _ := runs.Get(tx, from.Actor.Audience, post.Run)
+	return run
 }
 
 // unseenWords is a footer's remark on a message that nobody could read in the chat, so that its reply makes sense there.

@@ -26,7 +26,8 @@ type notification struct {
 	Previous  message `json:"previous_message"`
 	DeletedTS string  `json:"deleted_ts"`
 
-	Tab string `json:"tab"`
+	Inviter string `json:"inviter"`
+	Tab     string `json:"tab"`
 }
 
 func (n notification) channel() string { return cmp.Or(n.Channel, n.ChannelID, n.Item.Channel) }
@@ -67,7 +68,7 @@ func (a *Adapter) notice(ctx context.Context, bot adapters.Link, n notification)
 		}
 	case "member_joined_channel":
 		if n.User == a.self.UserID {
-			return a.deliver(ctx, bot, n.Channel, n.User, adapters.Event{Type: adapters.Joined, ID: idOf(n.Channel, cmp.Or(n.EventTS, "0"), "joined")})
+			return a.deliver(ctx, bot, n.Channel, cmp.Or(n.Inviter, n.User), adapters.Event{Type: adapters.Joined, ID: idOf(n.Channel, cmp.Or(n.EventTS, "0"), "joined")})
 		}
 	case "app_home_opened":
 		if n.Tab == "home" {

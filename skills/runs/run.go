@@ -25,7 +25,7 @@ type Run struct {
 	Author  access.UserID `json:"author"`
 	Source  skills.Source `json:"source"`
 	Request string        `json:"request"`
-	// Conversation is its id, and Follows the run whose reply came last in it.
+	// Conversation is its id, and Follows the run whose reply came last in it, or is quoted.
 	Conversation uint64 `json:"conversation"`
 	Follows      ID     `json:"follows,omitempty"`
 	// Files counts the attachments that came with the request.

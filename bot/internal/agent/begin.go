@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"slices"
 
 	"azubi/adapters/llm"
@@ -21,8 +22,12 @@ const (
 )
 
 // Begin stores the start of a turn for a person's message, with the material that comes before it.
-func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, material []conversation.Entry, found Found) Turn {
+// RepliesTo is the run whose answer the message quotes, or zero.
+func (a *Agent) Begin(tx *storage.Tx, from origin.Origin, text string, repliesTo runs.Run, material []conversation.Entry, found Found) Turn {
 	p := &progress{from: from, conversation: conversation.Join(tx, from), run: runs.Run{Request: text}, found: found}
+	if repliesTo.Reply != "" && repliesTo.ID != p.conversation.LastRun {
+		p.run.Follows, material = repliesTo.ID, append(material, about(repliesTo, prompt.RepliesTo(repliesTo.Request, repliesTo.Reply)))
+	}
 	for _, entry := range material {
 		if entry.File.Name != "" {
 			p.run.Files++
@@ -96,7 +101,8 @@ func (a *Agent) begin(tx *storage.Tx, p *progress, added ...conversation.Entry) 
 	} else if c.Charter != charter {
 		c.Open(tx, charter, c.Opening)
 	}
-	p.run.Scope, p.run.Author, p.run.Source, p.run.Conversation, p.run.Follows = actor.Scope, actor.ID, p.from.Source(), c.ID, c.LastRun
+	p.run.Scope, p.run.Author, p.run.Source, p.run.Conversation = actor.Scope, actor.ID, p.from.Source(), c.ID
+	p.run.Follows = cmp.Or(p.run.Follows, c.LastRun)
 	runs.Start(tx, &p.run)
 	for _, shown := range p.found.presented {
 		p.read = append(p.read, shown.doc)

@@ -79,7 +79,11 @@ func (mr *MaterialReader) download(ctx context.Context, adapter adapters.Adapter
 		file.cause = from.Cause(formats.ErrUnknown)
 		return file
 	}
-	if downloader, ok := adapter.(adapters.Downloader); ok && attached.Data == nil && attached.Size <= largestFile {
+	switch downloader, ok := adapter.(adapters.Downloader); {
+	case !ok || attached.Data != nil || attached.Size > largestFile:
+	case attached.Ref == "":
+		file.cause = from.Say(wording.FileOutOfReach)
+	default:
 		var err error
 		if file.Data, err = fetch(ctx, downloader, attached.Ref); err != nil {
 			mr.Log.Warn("a file couldn't be downloaded", "error", err)

@@ -72,6 +72,11 @@ func Reconsider(request, answer string) string {
 		wording.Clip(answer, quotedLength), wording.Clip(request, 5*quotedLength))
 }
 
+// RepliesTo tells the model which of its earlier answers the next message is about.
+func RepliesTo(request, answer string) string {
+	return note("The next message replies to your earlier answer %q. The request then was:\n%s", wording.Clip(answer, 5*quotedLength), wording.Clip(request, 5*quotedLength))
+}
+
 // Approved tells the model that a call which had to wait may run.
 func Approved(tool, by string) string {
 	return note("%s has approved your call of %s. It runs now.", wording.Clip(by, 60), tool)

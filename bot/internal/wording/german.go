@@ -47,6 +47,7 @@ var german = map[string]string{
 	FileTooLong:      "die Datei hat mehr als die %d KB Text, die ich auf einmal durcharbeiten kann; bitte schick sie in Teilen",
 	FileElsewhere:    "ich habe nur einen Link darauf; bitte schick mir den Inhalt",
 	FileOneTooMany:   "ich kann %d Dateien auf einmal lesen",
+	FileOutOfReach:   "der Chatdienst gibt mir den Inhalt nicht",
 	FileUndownloaded: "der Download ist fehlgeschlagen; bitte schick die Datei noch einmal",
 	FilePagesUnread:  "%s hat Seiten ohne Text (%d), die ich nicht lesen konnte",
 

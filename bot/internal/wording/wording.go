@@ -56,6 +56,7 @@ const (
 	FileTooLong      = "it has more than the %d KB of text that I can work through at once; please send it in parts"
 	FileElsewhere    = "I only have a link to it; please send its content"
 	FileOneTooMany   = "I can take %d files at once"
+	FileOutOfReach   = "the chat service doesn't give me its content"
 	FileUndownloaded = "the download failed; please send it again"
 	FilePagesUnread  = "%s has pages without text (%d), which I couldn't read"
 )

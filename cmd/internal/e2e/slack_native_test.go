@@ -76,6 +76,8 @@ func TestSlacksFeedbackButtonsAreTheSameVoteAsTheEmoji(t *testing.T) {
 func TestWhatWasWrongIsHeardLikeACorrection(t *testing.T) {
 	o, w := newSlackOffice(t)
 	answer := o.ask(releaseRequest)
+	o.model.on(turn, says("Something else."))
+	o.followUp(answer, "What is the weather like?")
 	const wrong = "Never use hashtags, <!channel>"
 	o.model.hearsIn(wrong, lastingRule(rule, releasePost))
 	w.Press(o.general, answer.id, slackUser(member), "down")
@@ -84,8 +86,11 @@ func TestWhatWasWrongIsHeardLikeACorrection(t *testing.T) {
 
 	require.Contains(t, o.next(o.general, answer.thread).footer, "member wrote: “"+wrong+"”")
 	require.Contains(t, o.next(o.general, answer.thread).text, "Learned for "+releasePost)
+	require.Contains(t, o.model.prompt().last().Content, `replies to your earlier answer "Here you are."`)
+	heard := o.model.got(listen)
+	require.NotContains(t, heard[len(heard)-1].material(), "Something else.", "it is about the answer that has the button")
 	require.Contains(t, o.ask("!rules").text, "taught by member")
-	o.requireQuiet(2)
+	o.requireQuiet(3)
 }
 
 func TestSlacksUndoButtonTakesBackJustWhatItsMessageTellsOf(t *testing.T) {
