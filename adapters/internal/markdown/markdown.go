@@ -9,6 +9,7 @@ import (
 	"html"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -110,14 +111,20 @@ func verbatim(words string) ast.Node {
 	return node
 }
 
-// harmless leaves out matrix.to, whose links clients show as mentions.
+// toMessage matches what follows the # in a matrix.to link to a message.
+var toMessage = regexp.MustCompile(`^/[!#][^/?]+/\$[^?]`)
+
+// harmless leaves out matrix.to's links to users and rooms, which clients show as mentions.
 func harmless(address string) bool {
 	parsed, err := url.Parse(address)
 	if err != nil {
 		return false
 	}
-	if parsed.Scheme == "http" || parsed.Scheme == "https" {
-		return parsed.Host != "" && !strings.EqualFold(parsed.Hostname(), "matrix.to")
+	if parsed.Scheme != "http" && parsed.Scheme != "https" {
+		return parsed.Scheme == "mailto"
 	}
-	return parsed.Scheme == "mailto"
+	if strings.TrimPrefix(strings.ToLower(parsed.Hostname()), "www.") == "matrix.to" {
+		return toMessage.MatchString(parsed.Fragment)
+	}
+	return parsed.Host != ""
 }

@@ -20,3 +20,23 @@ func TestNothingBecomesMarkupButFormattingAndPlainLinks(t *testing.T) {
 		require.Equal(t, want, HTML(source))
 	}
 }
+
+func TestOfMatrixLinksOnlyThoseToMessagesStayLinks(t *testing.T) {
+	for address, stays := range map[string]bool{
+		"https://matrix.to/#/!room:x.org/$event?via=x.org": true,
+		"https://matrix.to/#/%21room%3Ax.org/%24event":     true,
+		"https://matrix.to/#/%23alias:x.org/$event":        true,
+		"https://matrix.to/#/!room:x.org?via=x.org":        false,
+		"https://matrix.to/#/!room:x.org?via=/$event":      false,
+		"https://matrix.to/#/!room:x.org/":                 false,
+		"https://matrix.to/#/%23alias:x.org":               false,
+		"https://matrix.to/#/@user:x.org/$event":           false,
+		"https://www.matrix.to/#/@user:x.org":              false,
+	} {
+		want := "<p>it (" + address + ")</p>"
+		if stays {
+			want = `<p><a href="` + address + `">it</a></p>`
+		}
+		require.Equal(t, want, HTML("[it](<"+address+">)"))
+	}
+}
