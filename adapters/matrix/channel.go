@@ -3,7 +3,6 @@ package matrix
 import (
 	"cmp"
 	"context"
-	"slices"
 	"strings"
 
 	"maunium.net/go/mautrix/event"
@@ -14,106 +13,110 @@ import (
 
 // channel is a room as the bot sees it. Its id stays the same through
 // upgrades, so that what was learned and settled there does too.
-func (s *session) channel(ctx context.Context, r *room) (adapters.Channel, error) {
-	kinds, err := s.settledKinds(ctx)
-	settled := kinds[r.first]
-	return adapters.Channel{ID: r.first.String(), Kind: cmp.Or(settled, r.kind), Outsiders: r.outsiders, Settled: settled != ""}, err
+func (s *session) channel(ctx context.Context, r *room, team staff) adapters.Channel {
+	settled := s.settledKind(ctx, r)
+	channel := adapters.Channel{
+		ID: r.first.String(), Kind: cmp.Or(settled, r.kind), Settled: settled != "",
+		Outsiders: r.visibility.HistoryVisibility == event.HistoryVisibilityWorldReadable,
+	}
+	for user := range r.names {
+		if user != s.client.UserID && !team.has(user) {
+			channel.Outsiders = true
+			break
+		}
+	}
+	return channel
 }
 
-// settledKinds works out the config's lists. The nearest entry wins: a room's
-// own over its space's. Between equals, private wins.
-func (s *session) settledKinds(ctx context.Context) (map[id.RoomID]adapters.ChannelKind, error) {
-	s.mu.Lock()
-	kinds, epoch := s.kinds, s.epoch
-	s.mu.Unlock()
-	if kinds != nil {
-		return kinds, nil
+// settledKind is what the config's lists make a room, or empty. The nearest entry
+// wins: a room's own over its space's. Between equals, private wins.
+func (s *session) settledKind(ctx context.Context, r *room) adapters.ChannelKind {
+	private, sure := s.covered(ctx, s.PrivateRooms)
+	team, _ := s.covered(ctx, s.TeamRooms)
+	privateDepth, isPrivate := private[r.first]
+	teamDepth, isTeam := team[r.first]
+	switch {
+	case isTeam && isPrivate && privateDepth <= teamDepth:
+		return adapters.Private
+	case isTeam && teamDepth == 0:
+		return adapters.Public
+	case !sure && r.kind != adapters.Direct: // the entry that can't be looked up may stand for this room
+		return adapters.Private
+	case isTeam:
+		return adapters.Public
+	case isPrivate:
+		return adapters.Private
 	}
-	type entry struct {
-		name string
-		kind adapters.ChannelKind
-	}
-	var queue []entry
-	for _, name := range s.PrivateRooms {
-		queue = append(queue, entry{name, adapters.Private})
-	}
-	for _, name := range s.TeamRooms {
-		queue = append(queue, entry{name, adapters.Public})
-	}
-	joined, err := s.client.JoinedRooms(ctx)
-	if err != nil {
-		return nil, err
-	}
-	for kinds = map[id.RoomID]adapters.ChannelKind{}; len(queue) > 0; queue = queue[1:] {
-		roomID, err := s.locate(ctx, queue[0].name)
-		if refused(err) {
-			if _, told := s.missing.LoadOrStore(queue[0].name, true); !told {
-				s.Log.Warn("matrix: a configured room doesn't exist", "room", queue[0].name)
-			}
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		if !slices.Contains(joined.JoinedRooms, roomID) {
-			continue
-		}
-		r, err := s.room(ctx, roomID)
-		if err != nil {
-			return nil, err
-		}
-		if kinds[r.first] == "" {
-			kinds[r.first] = queue[0].kind
-			for _, child := range r.children {
-				queue = append(queue, entry{child.String(), queue[0].kind})
-			}
-		}
-	}
-
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if epoch == s.epoch {
-		s.kinds = kinds
-	}
-	return kinds, nil
+	return ""
 }
 
-// locate returns the room that an alias or a channel's id stands for now.
-func (s *session) locate(ctx context.Context, name string) (id.RoomID, error) {
+// covered returns the channels that a list stands for, each with how many spaces
+// lie between it and its entry. If the server leaves a question open, sure is false.
+func (s *session) covered(ctx context.Context, list []string) (depths map[id.RoomID]int, sure bool) {
+	depths, sure = map[id.RoomID]int{}, true
+	for depth := 0; len(list) > 0; depth++ {
+		var children []string
+		for _, name := range list {
+			r, known := s.configured(ctx, name)
+			if sure = sure && known; r == nil {
+				continue
+			}
+			if _, seen := depths[r.first]; !seen {
+				depths[r.first], children = depth, append(children, r.children...)
+			}
+		}
+		list = children
+	}
+	return depths, sure
+}
+
+// configured returns the room that a name in the config or in a space stands for, or
+// nil if the bot isn't in it. An alias that the server can't look up keeps its last meaning.
+func (s *session) configured(ctx context.Context, name string) (r *room, sure bool) {
 	if strings.HasPrefix(name, "#") {
-		found, err := s.client.ResolveAlias(ctx, id.RoomAlias(name))
-		if err != nil {
-			return "", err
+		roomID, ok := s.aliases.get(ctx, id.RoomAlias(name))
+		if !ok {
+			last, _ := s.bot.Load("alias " + name)
+			roomID = id.RoomID(last)
 		}
-		name = found.RoomID.String()
+		if roomID == "" {
+			return nil, ok
+		}
+		name = roomID.String()
 	}
-	first, err := s.bot.Load("first " + name)
+	roomID, err := s.locate(ctx, name)
 	if err != nil {
-		return "", err
+		return nil, false
 	}
-	latest, err := s.bot.Load("latest " + cmp.Or(first, name))
-	return id.RoomID(cmp.Or(latest, name)), err
+	return s.glances.get(ctx, roomID)
 }
 
-// traceBack returns the first in a room's line of upgrades. Any room can name
-// a predecessor, so that counts only if its tombstone agrees.
-func (s *session) traceBack(ctx context.Context, roomID, predecessor id.RoomID) (id.RoomID, error) {
-	first, err := s.bot.Load("first " + roomID.String())
-	if err != nil || first != "" || predecessor == "" {
-		return cmp.Or(id.RoomID(first), roomID), err
-	}
-	var tombstone event.TombstoneEventContent
-	if err := s.client.StateEvent(ctx, predecessor, event.StateTombstone, "", &tombstone); err != nil && !refused(err) {
+// resolve returns the room that a configured alias stands for, or nothing.
+func (s *session) resolve(ctx context.Context, alias id.RoomAlias) (id.RoomID, error) {
+	found, err := s.client.ResolveAlias(ctx, alias)
+	if refused(err) {
+		s.warnOnce("matrix: a configured room doesn't exist", alias.String())
+		return "", s.store("alias "+alias.String(), "")
+	} else if err != nil {
 		return "", err
 	}
-	if tombstone.ReplacementRoom != roomID {
-		return roomID, nil
+	return found.RoomID, s.store("alias "+alias.String(), found.RoomID.String())
+}
+
+// glance is [session.room], but returns nil for a room that the bot isn't in.
+func (s *session) glance(ctx context.Context, roomID id.RoomID) (*room, error) {
+	r, err := s.room(ctx, roomID)
+	if err == nil && r.joined[s.client.UserID] {
+		return r, nil
 	}
-	if first, err = s.bot.Load("first " + predecessor.String()); err != nil {
-		return "", err
+	if refused(err) {
+		err = nil
 	}
-	first = cmp.Or(first, predecessor.String())
-	if err := s.bot.Save("latest "+first, roomID.String()); err != nil {
-		return "", err
+	return nil, err
+}
+
+func (s *session) warnOnce(message, room string) {
+	if _, told := s.warned.LoadOrStore(message+room, true); !told {
+		s.Log.Warn(message, "room", room)
 	}
-	return id.RoomID(first), s.bot.Save("first "+roomID.String(), first)
 }

@@ -2,8 +2,8 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"strings"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
@@ -24,9 +24,9 @@ func (a *Adapter) DirectChannel(ctx context.Context, person string) (string, err
 		return "", err
 	}
 	for _, roomID := range joined.JoinedRooms {
-		r, err := s.room(ctx, roomID)
-		if err != nil {
-			return "", err
+		r, _ := s.glances.get(ctx, roomID) // a room that can't be read costs a second chat at worst
+		if r == nil || r.successor != "" {
+			continue
 		}
 		if _, present := r.names[id.UserID(person)]; present && r.kind == adapters.Direct {
 			return r.first.String(), nil
@@ -40,10 +40,8 @@ func (a *Adapter) DirectChannel(ctx context.Context, person string) (string, err
 		}}
 	}
 	created, err := s.client.CreateRoom(ctx, request)
-	if refused(err) {
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return "", final(err)
 	}
 	s.forget(created.RoomID) // sync may have shown it before the invitation, and then the person would get no key
 	return created.RoomID.String(), nil
@@ -59,14 +57,11 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 	if err != nil {
 		return adapters.Channel{}, adapters.Person{}, fmt.Errorf("look into the room %s; is the bot in it? %w", channel, err)
 	}
-	where, err := s.channel(ctx, in)
-	return where, s.person(in, id.UserID(person)), err
-}
-
-// Link implements [adapters.Directory].
-func (*Adapter) Link(channel, message string) string {
-	if !strings.HasPrefix(message, "$") {
-		return ""
+	team := s.staff(ctx)
+	if team.unsure && person != "" && !team.has(id.UserID(person)) {
+		return adapters.Channel{}, adapters.Person{}, errors.New("matrix.member_room can't be read now")
 	}
-	return id.RoomID(channel).EventURI(id.EventID(message)).MatrixToURL()
+	who := team.person(in, id.UserID(person))
+	who.Zone = s.zoneOf(ctx, id.UserID(person))
+	return s.channel(ctx, in, team), who, ctx.Err()
 }

@@ -24,10 +24,14 @@ type fileRef struct {
 	Key *attachment.EncryptedFile `json:"key,omitempty"`
 }
 
+// fileOf gives a file without an address only its name.
 func fileOf(content *event.MessageEventContent) adapters.File {
 	ref := fileRef{URL: content.URL}
 	if content.File != nil {
 		ref = fileRef{URL: content.File.URL, Key: &content.File.EncryptedFile}
+	}
+	if ref.URL == "" {
+		return adapters.File{Name: content.GetFileName()}
 	}
 	encoded, _ := json.Marshal(ref)
 	return adapters.File{Name: content.GetFileName(), Size: content.GetInfo().Size, Ref: string(encoded)}

@@ -3,6 +3,7 @@ package matrix
 import (
 	"context"
 	"slices"
+	"time"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
@@ -27,14 +28,11 @@ func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier 
 	var events []*event.Event
 	whole = true
 	if message.Thread != "" {
-		replies, err := s.client.GetRelations(ctx, in.id, id.EventID(message.Thread),
-			&mautrix.ReqGetRelations{RelationType: event.RelThread, Dir: mautrix.DirectionBackward, Limit: mostEarlier})
-		if err != nil {
+		if events, whole, err = s.replies(ctx, in, id.EventID(message.Thread)); err != nil {
 			return nil, false, err
 		}
-		whole = len(replies.Chunk) < mostEarlier
-		after := slices.IndexFunc(replies.Chunk, func(evt *event.Event) bool { return evt.ID.String() == message.ID })
-		events = slices.DeleteFunc(replies.Chunk[after+1:], func(evt *event.Event) bool { return evt.Sender == s.client.UserID })
+		after := slices.IndexFunc(events, func(evt *event.Event) bool { return evt.ID.String() == message.ID })
+		events = slices.DeleteFunc(events[after+1:], func(evt *event.Event) bool { return evt.Sender == s.client.UserID })
 		slices.Reverse(events)
 	}
 	for _, wanted := range []string{message.Target, message.Thread} {
@@ -50,6 +48,7 @@ func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier 
 		}
 	}
 
+	team, received := s.staff(ctx), time.Now()
 	for _, evt := range events {
 		if evt.Unsigned.RedactedBecause != nil || len(evt.Content.Raw) == 0 {
 			continue
@@ -57,11 +56,31 @@ func (a *Adapter) Earlier(ctx context.Context, message adapters.Event) (earlier 
 		plain, err := s.asEdited(ctx, in, evt)
 		if err != nil {
 			whole = false
-		} else if said := s.translate(in, plain); said.Type == adapters.Message {
+		} else if said := s.translate(in, plain, s.clock.sent(evt, received)); said.Type == adapters.Message {
+			said.Sender = team.person(in, evt.Sender)
 			earlier = append(earlier, said)
 		}
 	}
 	return earlier, whole, nil
+}
+
+// replies returns a thread's latest messages, the newest first. A short or empty page needn't be the last.
+func (s *session) replies(ctx context.Context, in *room, thread id.EventID) (events []*event.Event, whole bool, _ error) {
+	const mostPages = 10
+	request := &mautrix.ReqGetRelations{RelationType: event.RelThread, Dir: mautrix.DirectionBackward}
+	for page := 0; page < mostPages && len(events) < mostEarlier; page++ {
+		request.Limit = mostEarlier - len(events)
+		found, err := s.client.GetRelations(ctx, in.id, thread, request)
+		if err != nil {
+			return nil, false, err
+		}
+		events = append(events, found.Chunk...)
+		if found.NextBatch == "" || found.NextBatch == request.From {
+			return events, len(events) < mostEarlier, nil
+		}
+		request.From = found.NextBatch
+	}
+	return events, false, nil
 }
 
 // asEdited returns a message as people see it now, where the server tells of edits.

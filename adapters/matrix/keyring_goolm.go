@@ -7,11 +7,9 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"github.com/cenkalti/backoff/v5"
@@ -33,13 +31,12 @@ type olm struct {
 	db      *dbutil.Database
 	machine *crypto.OlmMachine
 
-	// encrypting keeps a room's key from changing between sharing and use.
-	encrypting sync.Mutex
+	// asked has the keys whose unknown sender has been looked up.
+	asked sync.Map
 
 	mu sync.Mutex
-	// readers has, by room, who was given the current key. It is empty at the
-	// start, so a key never outlasts changes that happened while the bot was down.
-	readers map[id.RoomID][]id.UserID
+	// roomKeys is empty at the start, so a key never outlasts changes that happened while the bot was down.
+	roomKeys map[id.RoomID]*roomKey
 }
 
 func openKeyring(ctx context.Context, s *session) (keyring, error) {
@@ -47,9 +44,11 @@ func openKeyring(ctx context.Context, s *session) (keyring, error) {
 	if err != nil {
 		return nil, backoff.Permanent(fmt.Errorf("open the encryption keys: %w", err))
 	}
-	k := &olm{session: s, db: db, readers: map[id.RoomID][]id.UserID{}}
+	k := &olm{session: s, db: db, roomKeys: map[id.RoomID]*roomKey{}}
 	store := crypto.NewSQLCryptoStore(db, dbutil.NoopLogger, s.client.UserID.String()+"/"+s.client.DeviceID.String(), s.client.DeviceID, []byte(pickleKey))
 	k.machine = crypto.NewOlmMachine(s.client, nil, store, k)
+	k.machine.DisableDecryptKeyFetching = true       // it would do so in the sync loop
+	k.machine.IgnorePostDecryptionParseErrors = true // as in a plain room, one odd field doesn't cost the message
 	if err = store.DB.Upgrade(ctx); err == nil {
 		err = k.machine.Load(ctx)
 	}
@@ -110,36 +109,22 @@ func (k *olm) close() {
 }
 
 func (k *olm) update(ctx context.Context, batch *mautrix.RespSync, since string) {
+	k.noteReaders(batch)
+	// Devices are looked up when a room needs them. The library would do it now, and not again if that failed.
+	rest := *batch
+	rest.DeviceLists = mautrix.DeviceLists{}
 	// The library keeps its faults to itself, so a key that it was stopped from storing would be lost.
-	k.machine.ProcessSyncResponse(context.WithoutCancel(ctx), batch, since)
-}
-
-func (k *olm) encrypt(ctx context.Context, in *room, kind event.Type, content any) (*event.EncryptedEventContent, error) {
-	k.encrypting.Lock()
-	defer k.encrypting.Unlock()
-	readers := slices.Sorted(maps.Keys(in.names))
-	k.mu.Lock()
-	changed := !slices.Equal(readers, k.readers[in.id])
-	k.mu.Unlock()
-	if changed {
-		if _, err := k.machine.FetchKeys(ctx, readers, true); err != nil {
-			return nil, err
-		}
-		if err := k.machine.CryptoStore.RemoveOutboundGroupSession(ctx, in.id); err != nil {
-			return nil, err
-		}
-		k.mu.Lock()
-		k.readers[in.id] = readers
-		k.mu.Unlock()
-	}
-	if err := k.machine.ShareGroupSession(ctx, in.id, readers); err != nil { // does nothing while the key is good
-		return nil, err
-	}
-	return k.machine.EncryptMegolmEvent(ctx, in.id, kind, content)
+	k.machine.ProcessSyncResponse(context.WithoutCancel(ctx), &rest, since)
 }
 
 func (k *olm) decrypt(ctx context.Context, evt *event.Event) (*event.Event, error) {
 	plain, err := k.machine.DecryptMegolmEvent(ctx, evt)
+	if err == nil && plain.Mautrix.TrustState == id.TrustStateUnknownDevice {
+		if _, asked := k.asked.LoadOrStore(evt.Content.AsEncrypted().SessionID, true); !asked {
+			k.machine.LoadDevices(ctx, evt.Sender)
+			plain, err = k.machine.DecryptMegolmEvent(ctx, evt)
+		}
+	}
 	switch {
 	case errors.Is(err, crypto.ErrNoSessionFound):
 		return nil, errNoKeyYet
@@ -152,37 +137,4 @@ func (k *olm) decrypt(ctx context.Context, evt *event.Event) (*event.Event, erro
 func (k *olm) request(ctx context.Context, evt *event.Event) {
 	content := evt.Content.AsEncrypted()
 	_ = k.machine.SendRoomKeyRequest(ctx, evt.RoomID, content.SenderKey, content.SessionID, "", map[id.UserID][]id.DeviceID{evt.Sender: {"*"}})
-}
-
-func (k *olm) IsEncrypted(ctx context.Context, roomID id.RoomID) (bool, error) {
-	settings, err := k.GetEncryptionEvent(ctx, roomID)
-	return settings != nil, err
-}
-
-func (k *olm) GetEncryptionEvent(ctx context.Context, roomID id.RoomID) (*event.EncryptionEventContent, error) {
-	in, err := k.session.room(ctx, roomID)
-	if err != nil {
-		return nil, err
-	}
-	return in.encryption, nil
-}
-
-func (k *olm) GetHistoryVisibility(ctx context.Context, roomID id.RoomID) (*event.HistoryVisibilityEventContent, error) {
-	in, err := k.session.room(ctx, roomID)
-	if err != nil {
-		return nil, err
-	}
-	return in.visibility, nil
-}
-
-// FindSharedRooms names the rooms that need a new key when a user's devices change.
-func (k *olm) FindSharedRooms(_ context.Context, user id.UserID) (shared []id.RoomID, _ error) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for roomID, readers := range k.readers {
-		if slices.Contains(readers, user) {
-			shared = append(shared, roomID)
-		}
-	}
-	return shared, nil
 }

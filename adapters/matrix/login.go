@@ -23,6 +23,7 @@ func (s *session) logIn(ctx context.Context) (err error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: pollTime + 10*time.Second}
 	s.client.Client = &http.Client{Transport: transport, Timeout: 3 * pollTime}
+	s.client.ResponseHook = s.clock.observe
 
 	if s.Token == "" {
 		err = s.logInByPassword(ctx)

@@ -9,12 +9,10 @@ import (
 	"log/slog"
 	"net/http"
 	"slices"
-	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
-	"golang.org/x/time/rate"
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/id"
 
@@ -49,34 +47,15 @@ type Config struct {
 	Log     *slog.Logger
 }
 
-// Adapter is an [adapters.Adapter], [adapters.Streamer], [adapters.Historian] and [adapters.Downloader].
+// Adapter is an [adapters.Adapter], with all of that package's extras but [adapters.Previewer].
 type Adapter struct {
 	config Config
 	// online is nil until a session has had its first sync.
 	online atomic.Pointer[session]
+	// latest is the last session that was online.
+	latest atomic.Pointer[session]
 	// synced says that the last sync worked.
 	synced atomic.Bool
-}
-
-// A session is one login.
-type session struct {
-	Config
-	bot    adapters.Link
-	client *mautrix.Client
-	// keys is nil in a build without encryption.
-	keys keyring
-	// edits paces streaming. Synapse lets an account send ten events at once, and then one in five seconds.
-	edits *rate.Limiter
-	// missing has the configured rooms whose absence has been logged.
-	missing sync.Map
-
-	mu        sync.Mutex
-	rooms     map[id.RoomID]*room
-	kinds     map[id.RoomID]adapters.ChannelKind // as the config settles them
-	epoch     int                                // rises when a room's state changes
-	staff     map[id.UserID]bool                 // those in the MemberRoom, which is staffRoom
-	staffRoom id.RoomID
-	busy      map[id.RoomID]int // how many turns are running
 }
 
 // New returns an adapter. It contacts nothing yet.
@@ -91,7 +70,7 @@ func (*Adapter) Platform() string { return Platform }
 // Run implements [adapters.Adapter].
 func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 	for {
-		s := &session{Config: a.config, bot: bot, edits: rate.NewLimiter(rate.Every(5*time.Second), 5), rooms: map[id.RoomID]*room{}, busy: map[id.RoomID]int{}}
+		s := newSession(a.config, bot)
 		err := a.serve(ctx, s)
 		wasOnline := a.online.Swap(nil) != nil
 		select {
@@ -110,39 +89,33 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 }
 
 func (a *Adapter) serve(ctx context.Context, s *session) error {
-	err := s.persist(ctx, func() error { return s.logIn(ctx) })
+	if err := s.persist(ctx, func() error { return s.logIn(ctx) }); err != nil {
+		return err
+	}
 	if s.keys != nil {
 		defer s.keys.close()
 	}
-	for err == nil {
-		err = s.persist(ctx, func() error {
-			err := s.sync(ctx, a.online.Load() != nil, func() {
-				if a.synced.Store(true); a.online.Swap(s) == nil {
-					s.Log.Info("matrix: connected", "user", s.client.UserID, "device", s.client.DeviceID, "encryption", s.keys != nil)
-					s.bot.Online()
-				}
-			})
+	if err := s.persist(ctx, s.loadProgress); err != nil {
+		return err
+	}
+	defer s.end()
+	s.background(s.keepProgress)
+	for {
+		if err := s.persist(ctx, func() error {
+			err := s.sync(ctx, a.online.Load() != nil)
 			a.synced.Store(err == nil)
 			return err
-		})
-	}
-	return err
-}
-
-// persist tries step until it works, or its fault is one that waiting won't mend.
-func (s *session) persist(ctx context.Context, step func() error) error {
-	pauses := backoff.NewExponentialBackOff()
-	pauses.MaxInterval = 30 * time.Second
-	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := step()
-		if loggedOut(err) {
-			err = backoff.Permanent(err)
+		}); err != nil {
+			return err
 		}
-		return struct{}{}, err
-	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
-		s.Log.Warn("matrix: will try again", "in", pause.Round(time.Millisecond), "error", err)
-	}))
-	return err
+		if a.latest.Store(s); a.online.Swap(s) == nil {
+			s.Log.Info("matrix: connected", "user", s.client.UserID, "device", s.client.DeviceID, "encryption", s.keys != nil)
+			s.bot.Online()
+		}
+		for _, roomID := range s.progress.claim() {
+			s.background(func(ctx context.Context) { s.workOff(ctx, roomID) })
+		}
+	}
 }
 
 func listed(list []string, user id.UserID) bool {
@@ -159,6 +132,14 @@ func refused(err error) bool {
 	return ok && failure.Response != nil && slices.Contains(
 		[]int{http.StatusBadRequest, http.StatusForbidden, http.StatusNotFound, http.StatusRequestEntityTooLarge},
 		failure.Response.StatusCode)
+}
+
+// final marks a refusal as one that no later attempt can mend.
+func final(err error) error {
+	if refused(err) {
+		return fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
+	}
+	return err
 }
 
 // await returns the session once there is one. After a restart, turns resume before that.

@@ -2,6 +2,7 @@ package matrix
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"maunium.net/go/mautrix"
@@ -9,52 +10,72 @@ import (
 	"maunium.net/go/mautrix/id"
 )
 
-func (s *session) answerInvitation(ctx context.Context, roomID id.RoomID, state []*event.Event) error {
-	var inviter id.UserID
-	encrypted := false
+// An invitation asks the bot into a room. It is stored as JSON.
+type invitation struct {
+	From      id.UserID `json:"from"`
+	Encrypted bool      `json:"encrypted,omitempty"`
+	Direct    bool      `json:"direct,omitempty"`
+	// Upgrade says that it is only the tombstone of the room before.
+	Upgrade bool `json:"upgrade,omitempty"`
+}
+
+func (s *session) invitationIn(state []*event.Event) *invitation {
+	var invited invitation
 	for _, evt := range state {
-		encrypted = encrypted || evt.Type.Type == event.StateEncryption.Type
+		invited.Encrypted = invited.Encrypted || evt.Type.Type == event.StateEncryption.Type
 		if s.ownMembership(evt) == event.MembershipInvite {
-			inviter = evt.Sender
+			invited.From, invited.Direct = evt.Sender, evt.Content.Raw["is_direct"] == true
 		}
 	}
-	if err := s.loadStaff(ctx); err != nil {
-		return err
-	}
-	var refusal string
+	return &invited
+}
+
+func (s *session) answerInvitation(ctx context.Context, roomID id.RoomID, invited invitation) error {
+	allowed, err := s.mayInvite(ctx, invited.From)
 	switch {
-	case !s.mayInvite(inviter):
-		refusal = "I'm not allowed to take invitations from you."
-	case encrypted && s.keys == nil:
-		refusal = "I was built without encryption. Please invite me to a room without it."
-	default:
-		_, err := s.client.JoinRoomByID(ctx, roomID)
+	case err != nil:
 		return err
-	}
-	s.Log.Warn("matrix: declined an invitation", "room", roomID, "from", inviter, "reason", refusal)
-	_, err := s.client.LeaveRoom(ctx, roomID, &mautrix.ReqLeave{Reason: refusal})
-	return err
-}
-
-func (s *session) mayInvite(user id.UserID) bool {
-	if len(s.Inviters) > 0 {
-		return listed(s.Inviters, user)
-	}
-	return s.isMember(user) || user.Homeserver() == s.client.UserID.Homeserver()
-}
-
-// followUpgrade takes a tombstone as an invitation to the new room. If that is
-// closed, the server refuses, and a real invitation has to follow.
-func (s *session) followUpgrade(ctx context.Context, events []*event.Event) error {
-	for _, evt := range events {
-		successor, _ := evt.Content.Raw["replacement_room"].(string)
-		if evt.Type.Type == event.StateTombstone.Type && evt.StateKey != nil && successor != "" && s.mayInvite(evt.Sender) {
-			s.forget(id.RoomID(successor))
-			_, err := s.client.JoinRoom(ctx, successor, &mautrix.ReqJoinRoom{Via: []string{evt.Sender.Homeserver()}})
+	case invited.Upgrade && !allowed:
+		return nil
+	case invited.Upgrade:
+		_, err := s.client.JoinRoom(ctx, roomID.String(), &mautrix.ReqJoinRoom{Via: []string{invited.From.Homeserver()}})
+		return err
+	case !allowed:
+		return s.decline(ctx, roomID, invited, "I'm not allowed to take invitations from you.")
+	case invited.Encrypted && s.keys == nil:
+		return s.decline(ctx, roomID, invited, "I was built without encryption. Please invite me to a room without it.")
+	case invited.Direct:
+		if err := s.store(directKey(roomID), "yes"); err != nil {
 			return err
 		}
 	}
-	return nil
+	if err := s.store(inviterKey(roomID), invited.From.String()); err != nil {
+		return err
+	}
+	_, err = s.client.JoinRoomByID(ctx, roomID)
+	return err
+}
+
+func inviterKey(roomID id.RoomID) string { return "inviter " + roomID.String() }
+
+func (s *session) decline(ctx context.Context, roomID id.RoomID, invited invitation, reason string) error {
+	s.Log.Warn("matrix: declined an invitation", "room", roomID, "from", invited.From, "reason", reason)
+	_, err := s.client.LeaveRoom(ctx, roomID, &mautrix.ReqLeave{Reason: reason})
+	return err
+}
+
+func (s *session) mayInvite(ctx context.Context, user id.UserID) (bool, error) {
+	if len(s.Inviters) > 0 {
+		return listed(s.Inviters, user), nil
+	}
+	if user.Homeserver() == s.client.UserID.Homeserver() {
+		return true, nil
+	}
+	team := s.staff(ctx)
+	if !team.has(user) && team.unsure {
+		return false, errors.New("an invitation waits until matrix.member_room can be read")
+	}
+	return team.has(user), nil
 }
 
 // arrival finds the bot's last joining, and where what concerns it begins: after

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"html"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
@@ -14,7 +13,6 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"azubi/adapters"
-	"azubi/adapters/internal/markdown"
 )
 
 // largestContent still fits into the 65,536 bytes of an event once it is encrypted.
@@ -36,13 +34,12 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 	if dispensable && !s.edits.Allow() {
 		return "", errPaced
 	}
-	// A refusal here isn't final: the bot may simply not have been invited yet.
 	to, err := s.destination(ctx, reply.Channel)
 	if err != nil {
-		return "", fmt.Errorf("look into the room %s; is the bot in it? %w", reply.Channel, err)
+		return "", err
 	}
-	if to.encryption != nil && s.keys == nil {
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, errNoEncryption)
+	if !dispensable {
+		reply.Text = s.pinLinks(ctx, reply.Text)
 	}
 
 	content := render(reply)
@@ -55,23 +52,18 @@ func (a *Adapter) Send(ctx context.Context, reply adapters.Reply) (string, error
 	default:
 		content, err = s.upload(ctx, to, adapters.File{Name: "reply.md", Data: []byte(reply.Text)}, reply.Footer())
 	}
-	if refused(err) {
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return "", final(err)
 	}
-	sent, err := s.post(ctx, to, event.EventMessage, placed(*content, reply), reply.ID, !dispensable)
+	sent, err := s.post(ctx, to, event.EventMessage, s.placed(to, *content, reply), reply.ID, !dispensable)
 	if refused(err) && reply.Thread != "" && reply.Replaces == "" {
 		reply.Thread = "" // its first message can't have a thread, or is in the room from before an upgrade
-		sent, err = s.post(ctx, to, event.EventMessage, placed(*content, reply), reply.ID+"-inline", true)
+		sent, err = s.post(ctx, to, event.EventMessage, s.placed(to, *content, reply), reply.ID+"-inline", true)
 	}
-	if refused(err) {
-		return "", fmt.Errorf("%w: %w", adapters.ErrUndeliverable, err)
-	} else if err != nil {
-		return "", err
+	if err != nil {
+		return "", final(err)
 	}
-	asks := reply.Kind == adapters.Card || reply.Kind == adapters.Question
-	if asks && reply.Replaces == "" {
+	if asks(reply) && reply.Replaces == "" {
 		s.offerChoices(ctx, to, sent, reply.ID)
 	}
 	return sent.String(), nil
@@ -85,9 +77,21 @@ func (s *session) roomOf(ctx context.Context, channel string) (*room, error) {
 	return s.room(ctx, roomID)
 }
 
-// destination asks afresh whether a plain room still is, since sync may lag.
-// Without a clear no, nothing is sent.
+// destination returns the room that a reply goes to.
 func (s *session) destination(ctx context.Context, channel string) (*room, error) {
+	to, err := s.freshRoomOf(ctx, channel)
+	if err != nil { // a refusal here isn't final: the bot may simply not have been invited yet
+		return nil, fmt.Errorf("look into the room %s; is the bot in it? %w", channel, err)
+	}
+	if to.encryption != nil && s.keys == nil {
+		return nil, fmt.Errorf("%w: %w", adapters.ErrUndeliverable, errNoEncryption)
+	}
+	return to, nil
+}
+
+// freshRoomOf asks afresh whether a plain room still is, since sync may lag.
+// Without a clear no, nothing is sent.
+func (s *session) freshRoomOf(ctx context.Context, channel string) (*room, error) {
 	to, err := s.roomOf(ctx, channel)
 	if err != nil || to.encryption != nil {
 		return to, err
@@ -124,42 +128,9 @@ func (s *session) post(ctx context.Context, to *room, kind event.Type, content a
 				return "", errors.Join(err, &backoff.RetryAfterError{Duration: time.Duration(wait+1) * time.Millisecond})
 			}
 		}
+		if lack := to.checkPower(s.client.UserID, kind); lack != nil && refused(err) {
+			err = fmt.Errorf("%w: %w", lack, err)
+		}
 		return "", backoff.Permanent(err)
 	}, backoff.WithMaxTries(5), backoff.WithMaxElapsedTime(time.Minute))
-}
-
-// render makes a notice, which other bots don't answer.
-func render(reply adapters.Reply) *event.MessageEventContent {
-	content := &event.MessageEventContent{MsgType: event.MsgNotice, Body: reply.Text, Format: event.FormatHTML, FormattedBody: markdown.HTML(reply.Text)}
-	if footer := reply.Footer(); footer != "" {
-		content.Body += "\n\n" + footer
-		content.FormattedBody += `<p><sub><span data-mx-color="#8d97a5">` + html.EscapeString(footer) + "</span></sub></p>"
-	}
-	return content
-}
-
-// placed puts a message into its thread, or makes it an edit. Its empty list of mentions keeps any text from pinging.
-func placed(content event.MessageEventContent, reply adapters.Reply) *event.MessageEventContent {
-	content.Mentions = &event.Mentions{}
-	if reply.Replaces == "" {
-		if thread := id.EventID(reply.Thread); thread != "" {
-			content.RelatesTo = new(event.RelatesTo).SetThread(thread, thread)
-		}
-		return &content
-	}
-	// Clients without edits show the outer text. The whole of it would double the event.
-	return &event.MessageEventContent{
-		MsgType: event.MsgNotice, Body: fmt.Sprintf("* %.3000s", content.Body), Mentions: content.Mentions,
-		NewContent: &content, RelatesTo: new(event.RelatesTo).SetReplace(id.EventID(reply.Replaces)),
-	}
-}
-
-// offerChoices leaves ✅ and ❌ ready to click. People can manage without.
-func (s *session) offerChoices(ctx context.Context, to *room, message id.EventID, replyID string) {
-	for i, emoji := range []string{"✅", "❌"} {
-		reaction := &event.ReactionEventContent{RelatesTo: *new(event.RelatesTo).SetAnnotation(message, emoji)}
-		if _, err := s.post(ctx, to, event.EventReaction, reaction, fmt.Sprintf("%s-%d", replyID, i), true); err != nil {
-			s.Log.Warn("matrix: couldn't add a reaction", "room", to.id, "error", err)
-		}
-	}
 }

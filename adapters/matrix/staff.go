@@ -4,47 +4,37 @@ import (
 	"context"
 
 	"maunium.net/go/mautrix/id"
+
+	"azubi/adapters"
 )
 
-func (s *session) isMember(user id.UserID) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return listed(s.Members, user) || s.staff[user]
+// staff says who is a member of the team.
+type staff struct {
+	listed []string
+	// joined has those in the MemberRoom.
+	joined map[id.UserID]bool
+	// unsure says that the server didn't tell who they are.
+	unsure bool
 }
 
-// loadStaff reads who is in the MemberRoom, unless that is known. Until the bot
-// is in that room, it makes nobody a member.
-func (s *session) loadStaff(ctx context.Context) error {
-	s.mu.Lock()
-	known, epoch := s.MemberRoom == "" || s.staff != nil, s.epoch
-	s.mu.Unlock()
-	if known {
-		return nil
+// staff looks into the MemberRoom. While the bot isn't in that room or can't read it, it makes nobody a member.
+func (s *session) staff(ctx context.Context) staff {
+	team := staff{listed: s.Members}
+	if s.MemberRoom == "" {
+		return team
 	}
-	staff := map[id.UserID]bool{}
-	roomID, err := s.locate(ctx, s.MemberRoom)
-	if err == nil {
-		joined, fault := s.client.JoinedMembers(ctx, roomID)
-		if err = fault; err == nil {
-			for user := range joined.Joined {
-				staff[user] = true
-			}
-		}
+	r, sure := s.configured(ctx, s.MemberRoom)
+	if r != nil {
+		team.joined = r.joined
+	} else if sure {
+		s.warnOnce("matrix: the bot isn't in matrix.member_room, so that makes nobody a member", s.MemberRoom)
 	}
-	if refused(err) {
-		s.Log.Warn("matrix: the bot isn't in matrix.member_room, so that makes nobody a member")
-		roomID = ""
-	} else if err != nil {
-		return err
-	}
-	s.mu.Lock()
-	changed := epoch != s.epoch
-	if !changed {
-		s.staff, s.staffRoom = staff, roomID
-	}
-	s.mu.Unlock()
-	if changed {
-		return s.loadStaff(ctx)
-	}
-	return nil
+	team.unsure = !sure
+	return team
+}
+
+func (t staff) has(user id.UserID) bool { return t.joined[user] || listed(t.listed, user) }
+
+func (t staff) person(in *room, user id.UserID) adapters.Person {
+	return adapters.Person{ID: user.String(), Name: in.nameOf(user), Member: t.has(user)}
 }
