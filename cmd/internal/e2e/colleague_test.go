@@ -61,9 +61,9 @@ func (c *colleague) rekey(ctx context.Context, room id.RoomID, always bool) {
 	}
 }
 
-func (c *colleague) encrypted(room id.RoomID, content *mx.MessageEventContent) *mx.EncryptedEventContent {
+func (c *colleague) encrypted(room id.RoomID, kind mx.Type, content any) *mx.EncryptedEventContent {
 	c.rekey(c.t.Context(), room, false)
-	encrypted, err := c.machine().EncryptMegolmEvent(c.t.Context(), room, mx.EventMessage, content)
+	encrypted, err := c.machine().EncryptMegolmEvent(c.t.Context(), room, kind, content)
 	require.NoError(c.t, err)
 	return encrypted
 }

@@ -8,16 +8,10 @@ import (
 	"crypto/rand"
 	"fmt"
 	"html"
-	"io"
-	"log"
 	"net/http"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -37,9 +31,9 @@ type rooms struct {
 	// login and more are parts of the config.
 	login, more string
 
-	// The bot reaches the server through the relay, which makes trouble on request.
-	relay            *httptest.Server
-	throttled, muted atomic.Bool
+	relay *relay
+	// nio is the asker's second client, if they have one. It sends their messages.
+	nio *nioClient
 
 	since  string
 	events map[id.RoomID][]*mx.Event // the bot's, decrypted
@@ -61,28 +55,9 @@ func onMatrix(server *homeserver, encrypted bool) newPlatform {
 		r.people[asker].machine()
 		tm.write(".config/azubi/token", r.people[theBot].AccessToken+"\n")
 		tm.write(".config/azubi/password", r.people[theBot].password)
-		r.startRelay(address)
+		r.relay = newRelay(t, address)
 		return r
 	}
-}
-
-func (r *rooms) startRelay(address string) {
-	target, _ := url.Parse(address)
-	proxy := httputil.NewSingleHostReverseProxy(target)
-	proxy.ErrorLog = log.New(io.Discard, "", 0)
-	r.relay = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, request *http.Request) {
-		request = request.WithContext(r.t.Context()) // a cancelled query, even of a sync, can leave Dendrite's database locked
-		switch sending := strings.Contains(request.URL.Path, "/send/"); {
-		case sending && r.throttled.Swap(false):
-			http.Error(w, `{"errcode":"M_LIMIT_EXCEEDED","retry_after_ms":200}`, http.StatusTooManyRequests)
-		case sending && r.muted.Swap(false):
-			proxy.ServeHTTP(httptest.NewRecorder(), request)
-			panic(http.ErrAbortHandler)
-		default:
-			proxy.ServeHTTP(w, request)
-		}
-	}))
-	r.t.Cleanup(r.relay.Close)
 }
 
 func (r *rooms) user(name string) id.UserID { return r.people[name].UserID }
@@ -170,10 +145,18 @@ func (r *rooms) content(what post) *mx.MessageEventContent {
 func (r *rooms) say(room string, what post) string { return r.post(room, what.user, r.content(what)) }
 
 func (r *rooms) post(room, user string, content *mx.MessageEventContent) string {
-	if r.encrypted {
-		return r.people[user].send(id.RoomID(room), mx.EventEncrypted, r.people[user].encrypted(id.RoomID(room), content))
+	return r.send(room, user, mx.EventMessage, content)
+}
+
+func (r *rooms) send(room, user string, kind mx.Type, content any) string {
+	switch sender := r.people[user]; {
+	case user == asker && r.nio != nil:
+		return r.nio.send(room, kind, content)
+	case r.encrypted:
+		return sender.send(id.RoomID(room), mx.EventEncrypted, sender.encrypted(id.RoomID(room), kind, content))
+	default:
+		return sender.send(id.RoomID(room), kind, content)
 	}
-	return r.people[user].send(id.RoomID(room), mx.EventMessage, content)
 }
 
 func (r *rooms) edit(room, message, text string) {
@@ -201,7 +184,7 @@ func (r *rooms) wait(ctx context.Context) {
 	r.take(ctx, batch)
 }
 
-// take checks each event of the bot: it is encrypted if the room is, and pings nobody.
+// take checks each event of the bot: it is encrypted if the room is, and as quiet as it should be.
 func (r *rooms) take(ctx context.Context, batch *mautrix.RespSync) {
 	keys := r.people[asker].machine()
 	keys.ProcessSyncResponse(ctx, batch, r.since)
@@ -235,11 +218,43 @@ func (r *rooms) take(ctx context.Context, batch *mautrix.RespSync) {
 				events[i] = cmp.Or(plain, evt)
 			}
 			if content, ok := events[i].Content.Parsed.(*mx.MessageEventContent); ok {
-				require.Equal(r.t, &mx.Mentions{}, content.Mentions)
-				require.NotEqual(r.t, mx.MsgText, content.MsgType)
+				r.requireQuietness(content, events[i].Content.Raw)
 			}
 		}
 	}
+}
+
+const automated = "org.matrix.msc1767.automated"
+
+// requireQuietness checks that notices and edits ping nobody, nothing pings a room, and all else says that it is a bot's.
+func (r *rooms) requireQuietness(content *mx.MessageEventContent, raw map[string]any) {
+	if content.NewContent != nil {
+		require.Equal(r.t, mx.MsgNotice, content.MsgType)
+		require.Equal(r.t, &mx.Mentions{}, content.NewContent.Mentions)
+	}
+	if content.MsgType == mx.MsgNotice {
+		require.Equal(r.t, &mx.Mentions{}, content.Mentions)
+		return
+	}
+	require.NotNil(r.t, content.Mentions)
+	require.False(r.t, content.Mentions.Room)
+	require.Equal(r.t, true, raw[automated])
+}
+
+// message returns one of the bot's messages as it was first sent.
+func (r *rooms) message(room, message string) *mx.MessageEventContent {
+	events := r.events[id.RoomID(room)]
+	return events[slices.IndexFunc(events, func(evt *mx.Event) bool { return evt.ID.String() == message })].Content.AsMessage()
+}
+
+// reactions returns the bot's emoji on a message.
+func (r *rooms) reactions(room, message string) (emoji []string) {
+	for _, evt := range r.events[id.RoomID(room)] {
+		if reaction, ok := evt.Content.Parsed.(*mx.ReactionEventContent); ok && reaction.RelatesTo.EventID.String() == message {
+			emoji = append(emoji, reaction.RelatesTo.Key)
+		}
+	}
+	return emoji
 }
 
 var (
@@ -258,8 +273,9 @@ func (r *rooms) shown(room string) (all []shown) {
 		case evt.Type == mx.EventEncrypted:
 			return all
 		case evt.Type == mx.EventReaction:
-			reaction := evt.Content.AsReaction().RelatesTo
-			find(reaction.EventID).choices = strings.HasPrefix(reaction.Key, "❌")
+			if reaction := evt.Content.AsReaction().RelatesTo; strings.HasPrefix(reaction.Key, "❌") {
+				find(reaction.EventID).choices = true
+			}
 			continue
 		case content.NewContent != nil:
 			s = find(content.RelatesTo.GetReplaceID())
@@ -291,12 +307,23 @@ func (r *rooms) download(content *mx.MessageEventContent) attached {
 	return attached{name: content.GetFileName(), data: data}
 }
 
+// upgrade returns the room that replaces one.
+func (r *rooms) upgrade(room string) string {
+	var upgraded struct {
+		Room string `json:"replacement_room"`
+	}
+	client := r.people[asker]
+	_, err := client.MakeRequest(r.t.Context(), http.MethodPost, client.BuildClientURL("v3", "rooms", room, "upgrade"), map[string]string{"new_version": "10"}, &upgraded)
+	require.NoError(r.t, err)
+	return upgraded.Room
+}
+
 func (r *rooms) working(room string) bool {
 	return slices.Contains(r.typing[id.RoomID(room)], r.user(theBot))
 }
 
-func (r *rooms) throttle()     { r.throttled.Store(true) }
-func (r *rooms) loseResponse() { r.muted.Store(true) }
+func (r *rooms) throttle()     { r.relay.throttled.Store(true) }
+func (r *rooms) loseResponse() { r.relay.muted.Store(true) }
 func (r *rooms) disconnect()   { r.relay.CloseClientConnections() }
 
 func (r *rooms) revoke() {

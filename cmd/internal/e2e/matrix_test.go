@@ -48,6 +48,51 @@ func runMatrixSuite(t *testing.T, server *homeserver) {
 			test(t, o, o.platform.(*rooms))
 		})
 	}
+	for name, test := range map[string]func(*testing.T, *homeserver){
+		"what waits for a person notifies":                 whatWaitsNotifies,
+		"a reminder and a reaction go out once":            remindersAndReactions,
+		"a command runs after any client's pill":           commandsAfterPills,
+		"a thread's last speaker isn't addressed":          lastSpeakerInAThread,
+		"all that people see reaches the model":            allThatPeopleSee,
+		"namesakes are told apart":                         namesakes,
+		"a profile gives the time zone":                    zoneFromProfile,
+		"a named room can be a direct chat":                namedDirectChat,
+		"a citation opens its message after an upgrade":    linksAfterAnUpgrade,
+		"the doctor names a missing power level":           missingPowerLevel,
+		"a join that fails holds up no other room":         failingJoin,
+		"a room that fails or hangs holds up no other":     failingRoom,
+		"an alias that fails keeps its meaning":            failingAlias,
+		"an unknown private alias keeps all rooms private": unknownPrivateAlias,
+		"an empty page doesn't end a gap":                  emptyPage,
+		"a stored backlog is worked off":                   storedBacklog,
+		"a clock that is ahead loses no message":           clockAhead,
+		"cross-signing recovers from a failed upload":      failedCrossSigning,
+		"a short visit costs the room its key":             shortVisit,
+		"a removed device gets no more keys":               removedDevice,
+	} {
+		t.Run(name, func(t *testing.T) { test(t, server) })
+	}
+}
+
+// Whether an office's rooms are encrypted.
+const (
+	inPlaintext = false
+	inSecret    = true
+)
+
+// newMatrixOffice prepares the platform before the bot starts. On Synapse, the asker writes with matrix-nio.
+func newMatrixOffice(t *testing.T, server *homeserver, encrypted bool, prepare ...func(*rooms)) (*office, *rooms) {
+	o := newOffice(t, func(t *testing.T, tm *team) platform {
+		r := onMatrix(server, encrypted)(t, tm).(*rooms)
+		if server == synapse {
+			r.nio = startNio(t, r.people[asker])
+		}
+		for _, step := range prepare {
+			step(r)
+		}
+		return r
+	})
+	return o, o.platform.(*rooms)
 }
 
 func (o *office) reconfigure() {
@@ -114,7 +159,7 @@ func missingKeys(t *testing.T, o *office, r *rooms) {
 	require.Regexp(t, `(?s)First.*Second`, o.model.prompt().text())
 
 	for range 2 {
-		garbled := r.people[asker].encrypted(id.RoomID(o.general), r.content(post{thread: answer.thread, text: "Lost"}))
+		garbled := r.people[asker].encrypted(id.RoomID(o.general), mx.EventMessage, r.content(post{thread: answer.thread, text: "Lost"}))
 		copy(garbled.MegolmCiphertext[20:], "AAAAAAAA")
 		r.people[asker].send(id.RoomID(o.general), mx.EventEncrypted, garbled)
 	}
@@ -123,16 +168,10 @@ func missingKeys(t *testing.T, o *office, r *rooms) {
 }
 
 func newKeyAfterLeaving(t *testing.T, o *office, r *rooms) {
-	keyOf := func(message shown) id.SessionID {
-		evt, err := r.people[asker].GetEvent(t.Context(), id.RoomID(o.general), id.EventID(message.id))
-		require.NoError(t, err)
-		require.NoError(t, evt.Content.ParseRaw(mx.EventEncrypted))
-		return evt.Content.AsEncrypted().SessionID
-	}
-	before := keyOf(o.ask("Hello"))
+	before := r.keyOf(o.general, o.ask("Hello"))
 	_, err := r.people[member].LeaveRoom(t.Context(), id.RoomID(o.general))
 	require.NoError(t, err)
-	require.NotEqual(t, before, keyOf(o.ask("Hello")))
+	require.NotEqual(t, before, r.keyOf(o.general, o.ask("Hello")))
 }
 
 func passwordLogin(t *testing.T, o *office, r *rooms) {
@@ -186,18 +225,9 @@ func replyAsFile(t *testing.T, o *office, r *rooms) {
 }
 
 func roomUpgrade(t *testing.T, o *office, r *rooms) {
-	upgrade := func(room string) string {
-		var upgraded struct {
-			Room string `json:"replacement_room"`
-		}
-		client := r.people[asker]
-		_, err := client.MakeRequest(t.Context(), http.MethodPost, client.BuildClientURL("v3", "rooms", room, "upgrade"), map[string]string{"new_version": "10"}, &upgraded)
-		require.NoError(t, err)
-		return upgraded.Room
-	}
 	closed := o.join("project")
 	o.next(closed, o.mention(closed, asker, "!scope team"))
-	closed = upgrade(closed)
+	closed = r.upgrade(closed)
 	_, _ = r.people[asker].InviteUser(t.Context(), id.RoomID(closed), &mautrix.ReqInviteUser{UserID: r.user(theBot)}) // unless the server has
 	r.awaitMembership(asker, closed, mx.MembershipJoin)
 	require.Contains(t, o.next(closed, o.mention(closed, asker, "!scope")).text, "is for the whole team")
@@ -206,7 +236,7 @@ func roomUpgrade(t *testing.T, o *office, r *rooms) {
 	open := r.create(asker, mautrix.ReqCreateRoom{Name: "open", Preset: "public_chat"})
 	r.people[asker].invite(open, r.user(theBot))
 	o.next(open, "")
-	open = upgrade(open)
+	open = r.upgrade(open)
 	r.awaitMembership(asker, open, mx.MembershipJoin)
 	o.next(open, o.mention(open, asker, "Hello"))
 }

@@ -16,7 +16,7 @@ import nio
 class Colleague:
     def __init__(self, client: nio.AsyncClient, room: str, bot: str) -> None:
         self.client, self.room, self.bot = client, room, bot
-        self.unread: list[nio.RoomMessageNotice] = []
+        self.unread: list[nio.RoomMessageFormatted] = []
 
     async def sync(self) -> None:
         response = await self.client.sync(timeout=1000)
@@ -31,7 +31,7 @@ class Colleague:
                 continue
             if not event.decrypted:
                 raise RuntimeError(f"plaintext or undecryptable: {event.source}")
-            if isinstance(event, nio.RoomMessageNotice):
+            if isinstance(event, nio.RoomMessageNotice | nio.RoomMessageText):
                 self.unread.append(event)
 
     async def read(self) -> str:
