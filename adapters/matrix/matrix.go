@@ -89,7 +89,7 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 }
 
 func (a *Adapter) serve(ctx context.Context, s *session) error {
-	if err := s.persist(ctx, func() error { return s.logIn(ctx) }); err != nil {
+	if err := s.persist(ctx, func() error { return untilLoggedOut(s.logIn(ctx)) }); err != nil {
 		return err
 	}
 	if s.keys != nil {
@@ -104,7 +104,7 @@ func (a *Adapter) serve(ctx context.Context, s *session) error {
 		if err := s.persist(ctx, func() error {
 			err := s.sync(ctx, a.online.Load() != nil)
 			a.synced.Store(err == nil)
-			return err
+			return untilLoggedOut(err)
 		}); err != nil {
 			return err
 		}
@@ -124,6 +124,14 @@ func listed(list []string, user id.UserID) bool {
 
 func loggedOut(err error) bool {
 	return errors.Is(err, mautrix.MUnknownToken) || errors.Is(err, mautrix.MMissingToken)
+}
+
+// untilLoggedOut makes a refused token end [session.persist].
+func untilLoggedOut(err error) error {
+	if loggedOut(err) {
+		return backoff.Permanent(err)
+	}
+	return err
 }
 
 // refused reports whether the server turned a request down for good.

@@ -62,8 +62,11 @@ func mentionedIn(in *room, content *event.MessageEventContent, text string, pill
 	}
 	// In a thread, Element X lists the last speaker by itself.
 	return slices.DeleteFunc(users, func(user id.UserID) bool {
-		if _, present := in.names[user]; !present || hasPill(pills, user) {
-			return !hasPill(pills, user)
+		if hasPill(pills, user) {
+			return false
+		}
+		if _, present := in.names[user]; !present {
+			return true
 		}
 		names := namesOf(in, user, nil)
 		called := regexp.MustCompile(`(?i)(?:^|` + space + `)(?:@` + names + `(?:[^\pL\pN]|$)|` + names + `:)`)
@@ -81,10 +84,8 @@ const space = `[\s\p{Zs}]`
 // namesOf is a pattern for all that a user is called, without the @. FluffyChat puts a name in brackets.
 func namesOf(in *room, user id.UserID, pills []pill) string {
 	names := []string{user.String(), user.Localpart(), in.nameOf(user), in.names[user], "[" + in.names[user] + "]"}
-	for _, one := range pills {
-		if one.user == user {
-			names = append(names, one.label)
-		}
+	if i := slices.IndexFunc(pills, func(one pill) bool { return one.user == user }); i >= 0 {
+		names = append(names, pills[i].label)
 	}
 	slices.SortFunc(names, func(a, b string) int { return len(b) - len(a) }) // the first that matches wins
 	var patterns []string

@@ -80,16 +80,12 @@ func (s *session) end() {
 	}
 }
 
-// persist tries step until it works, or its fault is one that waiting won't mend. The attributes go into the log.
+// persist tries step until it works, fails for good or ctx ends. The attributes go into the log.
 func (s *session) persist(ctx context.Context, step func() error, attributes ...any) error {
 	pauses := backoff.NewExponentialBackOff()
 	pauses.MaxInterval = 30 * time.Second
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
-		err := step()
-		if loggedOut(err) {
-			err = backoff.Permanent(err)
-		}
-		return struct{}{}, err
+		return struct{}{}, step()
 	}, backoff.WithBackOff(pauses), backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, pause time.Duration) {
 		s.Log.With(attributes...).Warn("matrix: will try again", "in", pause.Round(time.Millisecond), "error", err)
 	}))

@@ -35,6 +35,9 @@ func (s *session) sync(ctx context.Context, poll bool) error {
 		s.keys.update(ctx, batch, since)
 	}
 
+	for roomID := range batch.Rooms.Leave {
+		s.progress.change(roomID, func(b *backlog) { b.Invitation = nil }) // it was withdrawn
+	}
 	for roomID, joined := range batch.Rooms.Join {
 		if since == "" {
 			break // the very first batch is history
@@ -44,6 +47,7 @@ func (s *session) sync(ctx context.Context, poll bool) error {
 		}
 		if len(joined.Timeline.Events) > 0 || joined.Timeline.Limited {
 			s.progress.change(roomID, func(b *backlog) {
+				b.Invitation = nil // the bot is in
 				if b.add(timelineOf(joined.Timeline, since, received)) {
 					s.Log.Warn("matrix: too much is waiting; skipping the oldest events", "room", roomID)
 				}

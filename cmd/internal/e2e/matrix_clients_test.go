@@ -30,16 +30,19 @@ func commandsAfterPills(t *testing.T, server *homeserver) {
 	pill := func(address, label string) string { return fmt.Sprintf(`<a href="%s">%s</a>`, address, label) }
 	old := formatted(`"azubi" (`+link+`): !scope`, pill(link, "azubi")+": !scope")
 	old.Mentions = nil
-	for client, content := range map[string]*mx.MessageEventContent{
-		"Element X":           fromElementX(bot, "!scope"),
-		"Element":             formatted("azubi: !scope", pill(link, "azubi")+": !scope", bot),
-		"a rich text editor":  formatted("azubi\u00a0!scope", pill("https://matrix.to/#/"+url.QueryEscape(bot.String()), "azubi")+"&nbsp;!scope", bot),
-		"a name from before":  formatted("Trainee: !scope", pill("matrix:u/"+bot.String()[1:], "Trainee")+": !scope", bot),
-		"FluffyChat":          formatted("@[azubi] !scope", pill(link, "@[azubi]")+" !scope", bot),
-		"old Element Android": old,
-		"a pill at the end":   formatted("!scope azubi", "!scope "+pill(link, "azubi"), bot),
+	for _, client := range []struct {
+		name    string
+		content *mx.MessageEventContent
+	}{
+		{"Element X", fromElementX(bot, "!scope")},
+		{"Element", formatted("azubi: !scope", pill(link, "azubi")+": !scope", bot)},
+		{"a rich text editor", formatted("azubi\u00a0!scope", pill("https://matrix.to/#/"+url.QueryEscape(bot.String()), "azubi")+"&nbsp;!scope", bot)},
+		{"a name from before", formatted("Trainee: !scope", pill("matrix:u/"+bot.String()[1:], "Trainee")+": !scope", bot)},
+		{"FluffyChat", formatted("@[azubi] !scope", pill(link, "@[azubi]")+" !scope", bot)},
+		{"old Element Android", old},
+		{"a pill at the end", formatted("!scope azubi", "!scope "+pill(link, "azubi"), bot)},
 	} {
-		require.Equal(t, teachesTeam, o.next(o.general, r.post(o.general, asker, content)).text, client)
+		require.Equal(t, teachesTeam, o.next(o.general, r.post(o.general, asker, client.content)).text, client.name)
 	}
 	require.Empty(t, o.model.got(turn))
 }

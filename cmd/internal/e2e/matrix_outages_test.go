@@ -79,9 +79,12 @@ func failingRoom(t *testing.T, server *homeserver) {
 
 func failingAlias(t *testing.T, server *homeserver) {
 	o, r := newMatrixOffice(t, server, inPlaintext)
+	o.bring(o.general, guest)
+	r.more = fmt.Sprintf("member_room = %q", r.alias("general"))
 	r.relay.fail(r.alias("general"))
 	o.reconfigure()
 	require.Equal(t, teachesTeam, o.scopeOf(o.general))
+	require.Contains(t, o.next(o.general, o.mention(o.general, guest, releaseRequest)).footer, releasePost)
 }
 
 func unknownPrivateAlias(t *testing.T, server *homeserver) {
