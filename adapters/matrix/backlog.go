@@ -2,8 +2,6 @@ package matrix
 
 import (
 	"cmp"
-	"context"
-	"encoding/json"
 	"slices"
 	"sync"
 	"time"
@@ -54,26 +52,12 @@ type progress struct {
 	backlogs map[id.RoomID]*backlog
 	// unsaved is when the first change since the last save was made.
 	unsaved time.Time
+	// held has the backlogs as they are stored, by key. Only the goroutine that saves uses it.
+	held map[string]string
 	// idle gets a signal when no backlog is left.
 	idle chan struct{}
 	// nextBatch closes when the position moves.
 	nextBatch chan struct{}
-}
-
-func (s *session) positionKey() string { return "since " + s.client.UserID.String() }
-func (s *session) backlogKey() string  { return "backlog " + s.client.UserID.String() }
-
-func (s *session) loadProgress() error {
-	p := &progress{backlogs: map[id.RoomID]*backlog{}, idle: make(chan struct{}, 1), nextBatch: make(chan struct{})}
-	saved, err := s.bot.Load(s.backlogKey())
-	if err != nil {
-		return err
-	}
-	if p.since, err = s.bot.Load(s.positionKey()); err != nil {
-		return err
-	}
-	s.progress = p
-	return json.Unmarshal([]byte(cmp.Or(saved, "{}")), &p.backlogs)
 }
 
 // position returns where the next sync starts, and a channel that closes once that has changed.
@@ -142,59 +126,4 @@ func (p *progress) release(roomID id.RoomID) bool {
 	delete(p.backlogs, roomID)
 	p.changed()
 	return true
-}
-
-// keepProgress saves the progress until ctx ends. It gives the rooms a second
-// to finish, since most talk isn't for the bot and shouldn't reach its disk.
-func (s *session) keepProgress(ctx context.Context) {
-	const grace = time.Second
-	for ticks, failed := time.Tick(grace), false; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-s.progress.idle:
-		case <-ticks:
-		}
-		err := s.saveProgress(grace)
-		if err != nil && !failed {
-			s.Log.Warn("matrix: couldn't save the sync position; will try again", "error", err)
-		}
-		failed = err != nil
-	}
-}
-
-// saveProgress writes the backlogs before the position, so a crash can repeat events but loses none.
-func (s *session) saveProgress(grace time.Duration) error {
-	p := s.progress
-	p.mu.Lock()
-	mayFinish := len(p.backlogs) > 0 && time.Since(p.unsaved) < grace
-	if p.unsaved.IsZero() || mayFinish {
-		p.mu.Unlock()
-		return nil
-	}
-	since, unsaved := p.since, p.unsaved
-	backlogs, err := json.Marshal(p.backlogs)
-	p.unsaved = time.Time{}
-	p.mu.Unlock()
-
-	if err == nil {
-		err = s.store(s.backlogKey(), string(backlogs))
-	}
-	if err == nil {
-		err = s.store(s.positionKey(), since)
-	}
-	if err != nil {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.unsaved = unsaved
-	}
-	return err
-}
-
-// store saves a value, unless it is there already.
-func (s *session) store(key, value string) error {
-	if saved, err := s.bot.Load(key); err != nil || saved == value {
-		return err
-	}
-	return s.bot.Save(key, value)
 }

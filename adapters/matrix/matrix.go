@@ -17,6 +17,7 @@ import (
 	"maunium.net/go/mautrix/id"
 
 	"azubi/adapters"
+	"azubi/adapters/internal/links"
 )
 
 // Platform is the adapter's name in ids.
@@ -69,6 +70,7 @@ func (*Adapter) Platform() string { return Platform }
 
 // Run implements [adapters.Adapter].
 func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
+	bot = links.Completed(bot)
 	for {
 		s := newSession(a.config, bot)
 		err := a.serve(ctx, s)

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"azubi/adapters"
+	"azubi/adapters/internal/links"
 )
 
 // Platform is the adapter's name in ids.
@@ -92,7 +93,7 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 	if err == nil {
 		a.online.Store(true)
 		bot.Online()
-		err = a.listen(ctx, completed(bot))
+		err = a.listen(ctx, links.Completed(bot))
 		a.online.Store(false)
 	}
 	select {
@@ -101,24 +102,6 @@ func (a *Adapter) Run(ctx context.Context, bot adapters.Link) error {
 	default:
 		return err
 	}
-}
-
-// completed stands in for the functions that a program's own link may lack.
-func completed(bot adapters.Link) adapters.Link {
-	if bot.Hold == nil || bot.Held == nil {
-		bot.Hold = func(string, string) error { return errors.ErrUnsupported }
-		bot.Held = func(string) (map[string]string, error) { return nil, nil }
-	}
-	if bot.Recent == nil {
-		bot.Recent = func() ([]adapters.Thread, error) { return nil, nil }
-	}
-	if bot.Home == nil {
-		bot.Home = func(adapters.Person) (adapters.Home, error) { return adapters.Home{}, nil }
-	}
-	if bot.Forms == nil {
-		bot.Forms = func(string) adapters.Forms { return adapters.Forms{} }
-	}
-	return bot
 }
 
 func (a *Adapter) logIn(ctx context.Context) error {
