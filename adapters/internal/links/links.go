@@ -2,7 +2,6 @@
 package links
 
 import (
-	"cmp"
 	"encoding/json"
 	"maps"
 	"strings"
@@ -54,9 +53,7 @@ func (h *holder) hold(key, value string) error {
 func (h *holder) held(prefix string) (map[string]string, error) {
 	saved, err := h.bot.Load(heldKey)
 	all := map[string]string{}
-	if err == nil {
-		err = json.Unmarshal([]byte(cmp.Or(saved, "{}")), &all)
-	}
+	_ = json.Unmarshal([]byte(saved), &all) // anything else means that nothing is held
 	maps.DeleteFunc(all, func(key, _ string) bool { return !strings.HasPrefix(key, prefix) })
 	return all, err
 }
