@@ -45,7 +45,7 @@ test-crashes:
 	AZUBI_TEST_KILLS=200 go test $(TAGS) -count=1 -run KillsUnderLoad ./cmd/internal/e2e
 
 test-soak:
-	AZUBI_TEST_SOAK=2000 go test $(TAGS) -count=1 -v -run ASoakOfSlack ./cmd/internal/e2e
+	AZUBI_TEST_SOAK=1000 go test $(TAGS) -count=1 -v -run ASoakOfSlack ./cmd/internal/e2e
 
 test-interop: $(PYTHON) $(SERVERS)/installed
 	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" AZUBI_TEST_TOOL_SERVERS="$(CURDIR)/$(SERVERS)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e

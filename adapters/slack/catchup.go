@@ -3,13 +3,12 @@ package slack
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"github.com/slack-go/slack"
-	"golang.org/x/sync/errgroup"
 
 	"azubi/adapters"
 )
@@ -20,42 +19,51 @@ const (
 	channelDepth, directDepth = 14 * 24 * time.Hour, 24 * time.Hour
 	// mostAskedThreads stays below a minute's calls of conversations.replies.
 	mostAskedThreads = 20
-	// channelsAtOnce lets a catch-up go on beside a channel that has to wait.
-	channelsAtOnce = 4
+	// So many channels' histories are read at once. One that takes longer than turnPatience goes on beside them.
+	channelsAtOnce, turnPatience = 4, 5 * time.Second
 )
 
 // A search is the part of a catch-up for one channel.
 type search struct {
 	channel string
+	direct  bool
 	// What was written after since is new. The history is read back to depth, if that is earlier.
 	since, depth string
 	// threads are the bot's own. Each takes a call, unless the history shows it.
 	threads []string
 }
 
-// catchUp delivers what was written after the position. The bot knows what it has had already.
-func (a *Adapter) catchUp(ctx context.Context, bot adapters.Link, position string) error {
+// catchUp delivers what was written after the position. The bot knows what it has had already. It returns once that is done, or ctx has ended.
+func (a *Adapter) catchUp(ctx context.Context, bot adapters.Link, position string) {
 	var searches []search
-	err := persist(ctx, func() (err error) {
+	a.persist(ctx, "", func() (err error) {
 		searches, err = a.plan(ctx, bot, max(position, a.clock.ago(a.config.CatchUp)))
 		return err
 	})
-	faults := make([]error, len(searches))
-	var group errgroup.Group
-	group.SetLimit(channelsAtOnce)
-	for i, s := range searches {
-		group.Go(func() error {
-			faults[i] = persist(ctx, func() error { return a.catchUpIn(ctx, bot, s) })
-			return nil
+	var running sync.WaitGroup
+	turns := make(chan struct{}, channelsAtOnce)
+	for _, s := range searches {
+		turns <- struct{}{}
+		running.Go(func() {
+			giveWay := sync.OnceFunc(func() { <-turns })
+			defer giveWay()
+			defer time.AfterFunc(turnPatience, giveWay).Stop()
+			a.persist(ctx, s.channel, func() error { return a.catchUpIn(ctx, bot, s, giveWay) })
 		})
 	}
-	return errors.Join(err, group.Wait(), errors.Join(faults...), a.loadPeople(ctx))
+	running.Wait()
+	_ = a.loadPeople(ctx) // the next connection tries again
 }
 
-// persist tries a step a few times, since the whole catch-up would have to begin again without it.
-func persist(ctx context.Context, step func() error) error {
-	_, err := backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, step() }, backoff.WithMaxTries(4), backoff.WithMaxElapsedTime(time.Minute))
-	return err
+// persist tries a step of a catch-up until it works, or ctx ends.
+func (a *Adapter) persist(ctx context.Context, channel string, step func() error) {
+	var warned sync.Once
+	_, _ = backoff.Retry(ctx, func() (struct{}, error) { return struct{}{}, step() },
+		backoff.WithMaxElapsedTime(0), backoff.WithNotify(func(err error, _ time.Duration) {
+			warned.Do(func() {
+				a.config.Log.Warn("slack: couldn't catch up, and will try again", "channel", channel, "error", err)
+			})
+		}))
 }
 
 // plan puts the channels in which the bot has answered lately first, and the direct chats that lie idle last.
@@ -71,7 +79,7 @@ func (a *Adapter) plan(ctx context.Context, bot adapters.Link, since string) (se
 	})
 	rank, threads := map[string]int{}, a.activeThreads(recent)
 	for _, channel := range channels {
-		s := search{channel: channel.ID, since: since, depth: a.clock.ago(channelDepth), threads: threads[channel.ID]}
+		s := search{channel: channel.ID, direct: channel.IsIM, since: since, depth: a.clock.ago(channelDepth), threads: threads[channel.ID]}
 		rank[s.channel] = slices.IndexFunc(recent, func(t adapters.Thread) bool { return t.Channel == s.channel })
 		switch idle := rank[s.channel] < 0; {
 		case idle && channel.IsIM:
@@ -105,14 +113,12 @@ func (a *Adapter) activeThreads(recent []adapters.Thread) map[string][]string {
 }
 
 // catchUpIn gives up on a channel that Slack refuses for good, or it would hold the position back for all.
-func (a *Adapter) catchUpIn(ctx context.Context, bot adapters.Link, s search) error {
-	messages, err := a.missed(ctx, s)
-	for i := 0; i < len(messages) && err == nil; i++ {
-		if m := messages[i]; m.User == a.self.UserID {
-			err = a.catchUpReactions(ctx, bot, s.channel, m)
-		} else if m.TS > s.since {
-			err = a.deliverMessage(ctx, bot, s.channel, m)
-		}
+// It calls listed before it reads the threads, which have a rate limit of their own.
+func (a *Adapter) catchUpIn(ctx context.Context, bot adapters.Link, s search, listed func()) error {
+	history, err := a.history(ctx, s.channel, s.since, s.depth)
+	if err == nil {
+		listed()
+		err = a.catchUpFrom(ctx, bot, s, history)
 	}
 	if !final(err) {
 		return err
@@ -123,28 +129,53 @@ func (a *Adapter) catchUpIn(ctx context.Context, bot adapters.Link, s search) er
 	return nil
 }
 
-// missed returns the messages that a search finds, in order.
-func (a *Adapter) missed(ctx context.Context, s search) ([]message, error) {
-	messages, err := a.history(ctx, s.channel, s.since, s.depth)
-	if err != nil {
-		return nil, err
+// catchUpFrom delivers the history, and then one thread after the other. A direct chat is one conversation, and goes in its order.
+func (a *Adapter) catchUpFrom(ctx context.Context, bot adapters.Link, s search, history []message) error {
+	threads, undelivered := a.threadsOf(s, history), history
+	for _, root := range threads {
+		if !s.direct {
+			if err := a.deliverMissed(ctx, bot, s, undelivered); err != nil {
+				return err
+			}
+			undelivered = nil
+		}
+		replies, err := a.replies(ctx, s.channel, root, "")
+		if err != nil {
+			return err
+		}
+		undelivered = append(undelivered, replies...)
 	}
+	return a.deliverMissed(ctx, bot, s, undelivered)
+}
+
+// threadsOf returns those that may have news, the latest first.
+func (a *Adapter) threadsOf(s search, history []message) []string {
 	threads := slices.DeleteFunc(slices.Clone(s.threads), func(root string) bool {
-		return slices.ContainsFunc(messages, func(m message) bool { return m.TS == root })
+		return slices.ContainsFunc(history, func(m message) bool { return m.TS == root })
 	})
-	for _, root := range messages {
-		if root.LatestReply > s.since {
+	for _, root := range slices.Backward(history) {
+		if done, _ := a.searched.Load(idOf(s.channel, root.TS)); root.LatestReply > s.since && root.LatestReply != done {
 			threads = append(threads, root.TS)
 		}
 	}
-	for _, root := range threads {
-		replies, err := a.replies(ctx, s.channel, root, "")
-		if err != nil {
-			return nil, err
+	return threads
+}
+
+func (a *Adapter) deliverMissed(ctx context.Context, bot adapters.Link, s search, messages []message) (err error) {
+	for _, m := range inOrder(messages) {
+		if m.User == a.self.UserID {
+			err = a.catchUpReactions(ctx, bot, s.channel, m)
+		} else if m.TS > s.since {
+			err = a.deliverMessage(ctx, bot, s.channel, m)
 		}
-		messages = append(messages, replies...)
+		if err != nil {
+			return err
+		}
+		if m.Thread != "" && m.Thread != m.TS && m.Subtype != "thread_broadcast" { // which the history lists too
+			a.searched.Store(idOf(s.channel, m.Thread), m.TS)
+		}
 	}
-	return inOrder(messages), nil
+	return nil
 }
 
 // standing takes the place of a reaction's time where that isn't known.

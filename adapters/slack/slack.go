@@ -11,6 +11,7 @@ import (
 	"log/slog"
 	"net/http"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -60,6 +61,8 @@ type Adapter struct {
 	ready chan struct{}
 	self  slack.AuthTestResponse
 	*directory
+	// searched has the latest reply of each thread that has been read for the present gap. So a catch-up that begins anew gets further.
+	searched sync.Map
 
 	// online says that replies can be sent, and connected that events arrive.
 	online, connected atomic.Bool

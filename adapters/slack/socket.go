@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// heartbeat is how often the position is saved, and a failed catch-up tried again.
+	// heartbeat is how often the position is saved.
 	heartbeat = time.Minute
 	// The position stays this far behind the latest event, since Slack sends them in no strict order.
 	uncertainty = 3 * time.Minute
@@ -35,8 +35,8 @@ type listener struct {
 	latest string
 	// gap says that something after the position may have been missed.
 	gap atomic.Bool
-	// caughtUp is nil unless a catch-up is running. It then gets the result, unless stopCatchUp is called.
-	caughtUp    chan error
+	// caughtUp is nil unless a catch-up is running. It closes when that ends.
+	caughtUp    chan struct{}
 	stopCatchUp context.CancelFunc
 	background  sync.WaitGroup
 }
@@ -67,8 +67,8 @@ func (a *Adapter) listen(ctx context.Context, bot adapters.Link) error {
 			if err := l.take(ctx, event); err != nil {
 				return err
 			}
-		case err := <-l.caughtUp:
-			l.endCatchUp(ctx, err)
+		case <-l.caughtUp:
+			l.endCatchUp(ctx)
 		case <-ticks:
 			l.advance(ctx)
 			dropHeld(bot, func(opened, _ string) bool { return opened < a.clock.ago(formLifetime) })
@@ -138,14 +138,13 @@ func (l *listener) greet(ctx context.Context, connections int) {
 	l.advance(ctx)
 }
 
-func (l *listener) endCatchUp(ctx context.Context, err error) {
+func (l *listener) endCatchUp(ctx context.Context) {
 	l.stopCatchUp()
-	if l.caughtUp = nil; err == nil {
+	if l.caughtUp = nil; ctx.Err() == nil {
 		l.gap.Store(false)
+		l.searched.Clear()
 		l.advance(ctx)
 		l.config.Log.Info("slack: caught up")
-	} else if ctx.Err() == nil {
-		l.config.Log.Warn("slack: couldn't catch up, and will try again", "error", err)
 	}
 }
 
@@ -158,10 +157,13 @@ func (l *listener) advance(ctx context.Context) {
 	switch heard := stampOf(timeOf(l.latest).Add(-uncertainty)); {
 	case err != nil:
 	case l.gap.Load():
-		result := make(chan error, 1)
+		ended := make(chan struct{})
 		ctx, l.stopCatchUp = context.WithCancel(ctx)
-		l.caughtUp = result
-		l.background.Go(func() { result <- l.catchUp(ctx, l.bot, position) })
+		l.caughtUp = ended
+		l.background.Go(func() {
+			defer close(ended)
+			l.catchUp(ctx, l.bot, position)
+		})
 	case heard > position:
 		err = l.bot.Save(l.positionKey(), heard)
 	}
@@ -191,7 +193,7 @@ func (l *listener) inOrder(ctx context.Context) adapters.Link {
 			ctx, cancel := context.WithTimeout(ctx, orderPatience)
 			defer cancel()
 			since := max(position, l.clock.ago(l.config.CatchUp))
-			_ = l.catchUpIn(ctx, l.bot, search{channel: event.Channel.ID, since: since, depth: since}) // the whole catch-up comes here too
+			_ = l.catchUpIn(ctx, l.bot, search{channel: event.Channel.ID, direct: true, since: since, depth: since}, func() {}) // the whole catch-up comes here too
 		}
 		return l.bot.Receive(event)
 	}

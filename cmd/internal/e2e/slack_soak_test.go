@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"azubi/cmd/internal/slackdouble"
@@ -57,6 +58,11 @@ func TestASoakOfSlackLosesAndDoublesNoRequest(t *testing.T) {
 		}
 		return true
 	}
+	t.Cleanup(func() {
+		for channel, texts := range wanted {
+			assert.ElementsMatch(t, texts, answers(channel), channel)
+		}
+	})
 	const round = 50
 	for i := range requests {
 		channel, text := channels[dice.IntN(len(channels))], fmt.Sprint("request ", i)
@@ -66,8 +72,11 @@ func TestASoakOfSlackLosesAndDoublesNoRequest(t *testing.T) {
 		case 10:
 			o.mention(refusing, asker, "in vain")
 		case 30: // the rest of the round is written while there is no connection
-			[]func(){w.Drop, w.Refresh}[i/round%2]()
+			[]func(){w.Drop, w.Refresh, o.kill}[i/round%3]()
 		case round - 1:
+			if i/round%3 == 2 {
+				o.server = tm.serve("slack: connected")
+			}
 			o.until(func() bool { return answered(throttled) })
 		}
 	}
@@ -80,9 +89,6 @@ func TestASoakOfSlackLosesAndDoublesNoRequest(t *testing.T) {
 		wanted[channel] = append(wanted[channel], "Done: last")
 	}
 	o.until(func() bool { return answered("") })
-	for channel, texts := range wanted {
-		require.ElementsMatch(t, texts, answers(channel), channel)
-	}
 
 	report := w.Report()
 	t.Logf("%d requests, %d envelopes, %d connections, 429s %v, slowest acknowledgement %s", requests, report.Acked, report.Connections, report.Limited, report.SlowestAck)
