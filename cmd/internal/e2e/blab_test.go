@@ -22,10 +22,7 @@ func (m *model) blab(random *rand.Rand) {
 		return choices[random.IntN(len(choices))]
 	}
 	for purpose, answer := range map[string]func(seen string) any{
-		"ticket": func(string) any { return fields{"type": "context"} },
-		"draft": func(seen string) any {
-			return fields{"extends": "none", "name": seen, "description": seen, "body": "Do all of this: " + seen}
-		},
+		"ticket":  func(string) any { return fields{"type": "context"} },
 		"cases":   func(seen string) any { return fields{"requests": []string{"a " + seen, "b " + seen, "c " + seen}} },
 		"plan":    func(seen string) any { return fields{"edits": []fields{{"action": "note", "text": seen}}} },
 		"summary": func(seen string) any { return fields{"summary": "About " + seen, "requests": []string{seen}} },
@@ -63,6 +60,12 @@ func (m *model) blab(random *rand.Rand) {
 	} {
 		m.on(purpose, func(r request) reply { return saysJSON(answer(markedIn(r.text())))(r) })
 	}
+	// A body with other words would be refused, and the message itself would become the draft, which its deletion leaves.
+	m.on("draft", func(r request) reply {
+		_, material, _ := strings.Cut(r.text(), "The material:")
+		seen := markedIn(r.text())
+		return saysJSON(fields{"extends": "none", "name": seen, "description": seen, "body": "Do all of this now: " + markedIn(material)})(r)
+	})
 	m.on(listen, func(r request) reply {
 		heard := lesson{
 			Kind: pick("rule", "rule", "fact", "procedure", "problem"), Lasting: pick("yes", "unsure", "no", "no"), Text: markedIn(r.text()),
