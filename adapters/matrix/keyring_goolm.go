@@ -7,10 +7,12 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"math"
 	"net/url"
 	"os"
 	"path/filepath"
 	"sync"
+	"time"
 
 	"github.com/cenkalti/backoff/v5"
 	"go.mau.fi/util/dbutil"
@@ -33,6 +35,8 @@ type olm struct {
 
 	// asked has the keys whose unknown sender has been looked up.
 	asked sync.Map
+	// nextTopUp belongs to the sync loop.
+	nextTopUp time.Time
 
 	mu sync.Mutex
 	// roomKeys is empty at the start, so a key never outlasts changes that happened while the bot was down.
@@ -112,9 +116,23 @@ func (k *olm) update(ctx context.Context, batch *mautrix.RespSync, since string)
 	k.noteReaders(batch)
 	// Devices are looked up when a room needs them. The library would do it now, and not again if that failed.
 	rest := *batch
-	rest.DeviceLists = mautrix.DeviceLists{}
+	rest.DeviceLists, rest.DeviceOTKCount = mautrix.DeviceLists{}, mautrix.OTKCount{SignedCurve25519: math.MaxInt}
 	// The library keeps its faults to itself, so a key that it was stopped from storing would be lost.
 	k.machine.ProcessSyncResponse(context.WithoutCancel(ctx), &rest, since)
+	k.topUp(ctx, batch.DeviceOTKCount)
+}
+
+// topUp uploads one-time keys if few are left. That changes the account, and so belongs in the
+// sync loop. All rooms wait meanwhile, so a server that hangs isn't asked again for a while.
+func (k *olm) topUp(ctx context.Context, left mautrix.OTKCount) {
+	if time.Now().Before(k.nextTopUp) {
+		return
+	}
+	ctx, cancel := context.WithTimeout(ctx, lookupPatience)
+	defer cancel()
+	if k.machine.HandleOTKCounts(ctx, &left); ctx.Err() != nil {
+		k.nextTopUp = time.Now().Add(5 * time.Minute)
+	}
 }
 
 func (k *olm) decrypt(ctx context.Context, evt *event.Event) (*event.Event, error) {

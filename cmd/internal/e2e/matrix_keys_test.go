@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"io"
 	"net/http"
+	"regexp"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -103,4 +104,17 @@ func removedDevice(t *testing.T, server *homeserver) {
 	r.relay.mend(query)
 	require.NotEqual(t, before, r.keyOf(o.general, o.next(o.general, thread)))
 	require.Zero(t, keysForPhone.Load())
+}
+
+func hangingKeyUpload(t *testing.T, server *homeserver) {
+	o, r := newMatrixOffice(t, server, inSecret)
+	upload, release := r.relay.hang("/keys/upload")
+	defer release()
+	r.relay.rewrite("/sync", func(_ http.Header, body string) string {
+		return regexp.MustCompile(`"signed_curve25519":\s*\d+`).ReplaceAllString(body, `"signed_curve25519":40`)
+	})
+	o.ask("Hello") // which ends the sync that is under way
+	r.relay.await(upload)
+	o.ask("Again")
+	o.requireQuiet(2)
 }

@@ -67,6 +67,7 @@ func runMatrixSuite(t *testing.T, server *homeserver) {
 		"a stored backlog is worked off":                   storedBacklog,
 		"a clock that is ahead loses no message":           clockAhead,
 		"cross-signing recovers from a failed upload":      failedCrossSigning,
+		"an upload of keys that hangs holds up no room":    hangingKeyUpload,
 		"a short visit costs the room its key":             shortVisit,
 		"a removed device gets no more keys":               removedDevice,
 	} {
