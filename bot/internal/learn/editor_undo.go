@@ -26,15 +26,21 @@ func (e *Editor) Undo(tx *storage.Tx, from origin.Origin) (string, error) {
 	return from.Say(wording.NothingToUndo), nil
 }
 
-// UndoPost takes back the changes that a message tells of, and has the message say so.
+// UndoPost takes back all changes that a message tells of or none, and has the message say so.
 func (e *Editor) UndoPost(tx *storage.Tx, from origin.Origin, post chat.Post) error {
 	var results []string
-	for _, change := range slices.Backward(post.Changes) {
-		if result, err := e.undo(tx, from, change); err != nil {
-			return err
-		} else if result != "" {
-			results = append(results, result)
+	err := tx.Try(func() error {
+		for _, change := range slices.Backward(post.Changes) {
+			if result, err := e.undo(tx, from, change); err != nil {
+				return err
+			} else if result != "" {
+				results = append(results, result)
+			}
 		}
+		return nil
+	})
+	if err != nil {
+		return err
 	}
 	text := from.Say(wording.UndoneAlready)
 	if len(results) > 0 {

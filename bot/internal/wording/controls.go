@@ -7,9 +7,9 @@ const (
 	ButtonDown    = "Bad answer"
 	ButtonUndo    = "Undo"
 	UnseenWords   = "%s wrote: “%s”"
-	UndoneBy      = "↩️ %s has taken back what I learned here: %s."
+	UndoneBy      = "↩️ %s has pressed Undo: %s."
 	UndoneAlready = "↩️ That was taken back already."
-	UndoEach      = "(`!undo` takes them back, the last first)"
+	UndoEach      = "(`!undo` takes back rules and notes, the last first)"
 )
 
 // In forms, as plain text. Slack takes 24 characters for a title or a button.
@@ -52,9 +52,9 @@ var germanControls = map[string]string{
 	ButtonDown:    "Schlechte Antwort",
 	ButtonUndo:    "Rückgängig",
 	UnseenWords:   "%s schrieb: „%s“",
-	UndoneBy:      "↩️ %s hat zurückgenommen, was ich hier gelernt habe: %s.",
+	UndoneBy:      "↩️ %s hat Rückgängig gedrückt: %s.",
 	UndoneAlready: "↩️ Das wurde schon zurückgenommen.",
-	UndoEach:      "(`!undo` nimmt sie zurück, das Letzte zuerst)",
+	UndoEach:      "(`!undo` nimmt Regeln und Notizen zurück, das Letzte zuerst)",
 
 	FeedbackTitle:    "Antwort korrigieren",
 	FeedbackQuestion: "Was war falsch?",
