@@ -75,6 +75,8 @@ type File struct {
 	Link string `json:"link,omitempty"`
 	// Quoted marks what a message shows without its sender having attached it, such as a forwarded message.
 	Quoted bool `json:"quoted,omitempty"`
+	// Preview marks a quoted file that only stands for a link in the text. It is read, and never kept.
+	Preview bool `json:"preview,omitempty"`
 	// From is the message that a shortcut has taken the file from. Deleting that one removes the file.
 	From string `json:"from,omitempty"`
 }

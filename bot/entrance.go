@@ -95,7 +95,8 @@ func (b *Bot) enter(tx *storage.Tx, from origin.Origin, e entry, p preparation) 
 		var settled bool
 		if notice, settled = b.settleWithoutTurn(tx, from, e, p); !settled {
 			turn = b.agent.Begin(tx, from, e.Event.Text, quotedRun(tx, from, e.Event), append(p.Entries, questionHint(tx, e)...), p.found)
-			turn.Remarks, turn.Overheard = append(unseenWords(tx, from, e.Event), p.Remarks...), !e.Event.Addressed && from.Channel.Kind != adapters.Direct
+			turn.Remarks = append(unseenWords(tx, from, e.Event), p.Remarks...)
+			turn.Overheard, turn.Unseen = !e.Event.Addressed && from.Channel.Kind != adapters.Direct, e.Event.Unseen
 		}
 	}
 	return turn, notice

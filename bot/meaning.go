@@ -81,7 +81,7 @@ func (e Emoji) meaningOf(event adapters.Event, asked asking) meaning {
 
 func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
 	name, _, isCommand := commands.Parse(message.Text)
-	if attachedTo(message) > 0 && name != commands.Keep {
+	if len(filesOf(message)) > 0 && name != commands.Keep {
 		return request
 	}
 	if isCommand {
@@ -96,7 +96,12 @@ func (e Emoji) meaningOfMessage(message adapters.Event, asked asking) meaning {
 	return cmp.Or(e.typedAnswer(message.Text, asked), request)
 }
 
-// attachedTo counts the files that a message's sender has attached. A preview or a forward doesn't make a command a request.
+// filesOf leaves out the previews, so that a link doesn't change what a message is.
+func filesOf(message adapters.Event) []adapters.File {
+	return slices.DeleteFunc(slices.Clone(message.Files), func(file adapters.File) bool { return file.Preview })
+}
+
+// attachedTo counts the files that a message's sender has attached.
 func attachedTo(message adapters.Event) (files int) {
 	for _, file := range message.Files {
 		if !file.Quoted {

@@ -51,7 +51,7 @@ func (b *Bot) prepare(ctx context.Context, key string, e entry) (_ entry, p prep
 }
 
 func (b *Bot) prepareRequest(ctx context.Context, from origin.Origin, e entry, early agent.Found) (p preparation, err error) {
-	if e.Question != "" && len(e.Event.Files) == 0 && b.config.Model.Configured() {
+	if e.Question != "" && len(filesOf(e.Event)) == 0 && b.config.Model.Configured() {
 		p.remark, err = b.questions.Remark(ctx, from, e.Question, e.Event.Text)
 		if cause := llm.CauseOf(err); cause != "" {
 			p.Refusal = from.Say(wording.RemarkFailed, cause)
@@ -121,7 +121,7 @@ func (b *Bot) draft(tx *storage.Tx, from origin.Origin, file agent.File) (notice
 
 // accept lets a word of agreement confirm the note that a conversation has produced, and returns what to say.
 func (b *Bot) accept(tx *storage.Tx, from origin.Origin, message adapters.Event) string {
-	if len(message.Files) > 0 || !wording.Accepts(message.Text) {
+	if len(filesOf(message)) > 0 || !wording.Accepts(message.Text) {
 		return ""
 	}
 	here, ok := conversation.In(tx, from.Place)

@@ -113,7 +113,7 @@ func placeOf(tx *storage.Tx, platform string, event adapters.Event, post chat.Po
 	if place.Channel.Kind == adapters.Direct {
 		place.Person = access.User(platform, event.Sender.ID)
 	} else if event.Type == adapters.Message {
-		place.Thread = cmp.Or(place.Thread, event.ID)
+		place.Thread = cmp.Or(place.Thread, headOf(event))
 	}
 	resolved := origin.Resolve(tx, place)
 	if event.Channel.ID == "" { // the post's channel is as it was back then
@@ -123,6 +123,14 @@ func placeOf(tx *storage.Tx, platform string, event adapters.Event, post chat.Po
 		resolved.Channel.Kind = adapters.Private // a vote stays with its answer, which is from before the channel taught the team
 	}
 	return resolved
+}
+
+// headOf returns the message under which one outside the threads is answered. Words from a form have no message of their own.
+func headOf(message adapters.Event) string {
+	if message.Unseen {
+		return cmp.Or(message.Target, message.ID)
+	}
+	return message.ID
 }
 
 // questionFor returns the id of the question that an event responds to: the one

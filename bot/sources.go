@@ -25,7 +25,7 @@ func (b *Bot) prepareCommand(ctx context.Context, from origin.Origin, message ad
 	if err := access.Permit(from.Actor, access.Teach, access.Target{Scope: from.Actor.Scope}); err != nil {
 		return say(from.Refuse(err)), nil
 	}
-	if len(message.Files) > agent.MostFiles {
+	if message.Files = filesOf(message); len(message.Files) > agent.MostFiles {
 		return say(from.Say(wording.TooManyFiles, len(message.Files), agent.MostFiles)), nil
 	}
 	files, err := b.filesToKeep(ctx, from, message)
@@ -38,7 +38,7 @@ func (b *Bot) prepareCommand(ctx context.Context, from origin.Origin, message ad
 
 // filesToKeep returns a message's own files, or else the last ones of its conversation.
 func (b *Bot) filesToKeep(ctx context.Context, from origin.Origin, message adapters.Event) (files []learn.File, _ error) {
-	if len(message.Files) == 0 {
+	if len(message.Files) == 0 && !message.Unseen {
 		return storage.Read(b.db, func(tx *storage.Tx) []learn.File { return learn.LastFiles(tx, from) })
 	}
 	for _, file := range b.material.Download(ctx, b.platforms[from.Platform].Adapter, from, message) {

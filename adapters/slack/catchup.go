@@ -15,7 +15,7 @@ import (
 
 const (
 	// Slack lists a reply only under its thread's first message, and a reaction only on its
-	// message. So a catch-up looks further back for those: in a channel, and in a direct chat that is in use.
+	// message. So a catch-up looks further back for those: in a channel, and in a direct chat.
 	channelDepth, directDepth = 14 * 24 * time.Hour, 24 * time.Hour
 	// mostAskedThreads stays below a minute's calls of conversations.replies.
 	mostAskedThreads = 20
@@ -81,13 +81,14 @@ func (a *Adapter) plan(ctx context.Context, bot adapters.Link, since string) (se
 	for _, channel := range channels {
 		s := search{channel: channel.ID, direct: channel.IsIM, since: since, depth: a.clock.ago(channelDepth), threads: threads[channel.ID]}
 		rank[s.channel] = slices.IndexFunc(recent, func(t adapters.Thread) bool { return t.Channel == s.channel })
+		if channel.IsIM {
+			s.depth = a.clock.ago(directDepth)
+		}
 		switch idle := rank[s.channel] < 0; {
 		case idle && channel.IsIM:
-			rank[s.channel], s.depth = len(recent)+1, since
+			rank[s.channel] = len(recent) + 1
 		case idle:
 			rank[s.channel] = len(recent)
-		case channel.IsIM:
-			s.depth = a.clock.ago(directDepth)
 		}
 		searches = append(searches, s)
 	}

@@ -94,9 +94,10 @@ func (a *Adapter) noticeMessage(ctx context.Context, bot adapters.Link, n notifi
 		})
 		return err
 	}
-	// Any other change, such as a link's preview, can overtake the message itself, which then still has to count.
-	if mentionAdded := n.Changed.Edited != nil && a.isMentioned(n.Changed) && !a.isMentioned(n.Previous); mentionAdded {
-		return a.deliver(ctx, bot, n.Channel, n.Changed.User, adapters.Event{Type: adapters.Edited, ID: idOf(n.Channel, n.Changed.TS)})
+	// A catch-up mustn't take an edit for a request. Any other change, such as a link's preview, can overtake the message itself.
+	if n.Changed.Edited != nil && !a.isMentioned(n.Previous) {
+		edit := adapters.Event{Type: adapters.Edited, ID: idOf(n.Channel, n.Changed.TS), Addressed: a.isMentioned(n.Changed)}
+		return a.deliver(ctx, bot, n.Channel, n.Changed.User, edit)
 	}
 	return a.deliverMessage(ctx, bot, n.Channel, n.message)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -47,7 +48,20 @@ func (i interaction) written() string {
 	return strings.TrimSpace(i.View.State.Values[input][input].Value)
 }
 
-// openForm reports whether the form has opened. It can't be tried again, since a trigger works once.
+// formFor returns what opens the form that an interaction calls for, or nil. A trigger works
+// once and for three seconds, so the form can't wait in a lane.
+func (a *Adapter) formFor(ctx context.Context, bot adapters.Link, i interaction) func() bool {
+	switch pressed := i.pressed(); {
+	case i.Callback == askShortcut:
+		return sync.OnceValue(func() bool { return a.askAbout(ctx, bot, i) })
+	case pressed.ID == feedbackButtons && pressed.Value == bad:
+		answer := idOf(i.Container.Channel, i.Container.Message)
+		return sync.OnceValue(func() bool { return a.openForm(ctx, i.Trigger, feedbackForm, bot.Forms(i.User.ID).Feedback, answer) })
+	}
+	return nil
+}
+
+// openForm reports whether the form has opened.
 func (a *Adapter) openForm(ctx context.Context, trigger, id string, form adapters.Form, subject string) bool {
 	field := slack.NewInputBlock(input, plain(form.Question), plain(form.Hint), slack.NewPlainTextInputBlockElement(nil, input).WithMultiline(true))
 	field.Optional = id == feedbackForm
@@ -70,15 +84,14 @@ type heldMessage struct {
 	Message message `json:"message"`
 }
 
-// askAbout opens the form for a question about a message.
-func (a *Adapter) askAbout(ctx context.Context, bot adapters.Link, i interaction) error {
-	key := heldPrefix + i.User.ID + " " + i.ActionTS
+// askAbout keeps the message of a shortcut, and opens the form for the question about it.
+func (a *Adapter) askAbout(ctx context.Context, bot adapters.Link, i interaction) bool {
 	held, _ := json.Marshal(heldMessage{i.Channel.ID, i.Message}) // it was read from JSON
-	if err := bot.Hold(key, string(held)); err != nil {
-		return err
+	if err := bot.Hold(heldPrefix+i.User.ID+" "+i.ActionTS, string(held)); err != nil {
+		a.config.Log.Warn("slack: a form didn't open", "form", askForm, "error", err)
+		return false
 	}
-	a.openForm(ctx, i.Trigger, askForm, bot.Forms(i.User.ID).Ask, i.ActionTS)
-	return nil
+	return a.openForm(ctx, i.Trigger, askForm, bot.Forms(i.User.ID).Ask, i.ActionTS)
 }
 
 // ask takes the end of that form. The question counts as written in the person's direct chat, with the

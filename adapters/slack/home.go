@@ -3,7 +3,6 @@ package slack
 import (
 	"context"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/slack-go/slack"
@@ -89,7 +88,7 @@ func (a *Adapter) pressAtHome(ctx context.Context, bot adapters.Link, user strin
 		}
 		return done, err
 	}
-	if strings.HasPrefix(pressed.ID, commandButton) {
+	if pressed.isCommand() {
 		err = a.deliverDirectly(ctx, waiting, user, adapters.Event{Type: adapters.Message, Text: pressed.Value, Addressed: true, Unseen: true}, pressed.TS)
 	} else {
 		question := pressed.Value

@@ -1,6 +1,7 @@
 package slack
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -35,15 +36,12 @@ type envelope struct {
 	handled chan struct{}
 }
 
-// lane keeps a channel's events in order. Forms and the Home tab go by their person, who is waiting for them.
+// lane keeps a channel's events in order, with the presses on its messages. What concerns no channel goes by its person.
 func (e envelope) lane() string {
-	switch e.Event.Type {
-	case "":
-		return e.User.ID
-	case "app_home_opened":
+	if e.Event.Type == "app_home_opened" {
 		return e.Event.User
 	}
-	return e.Event.channel()
+	return cmp.Or(e.Event.channel(), e.channel(), e.User.ID)
 }
 
 // An intake handles the envelopes of each lane in order, and the lanes side by side. An

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/slack-go/slack"
 
@@ -44,6 +45,29 @@ type interaction struct {
 	Message  message             `json:"message"`
 
 	View view `json:"view"`
+
+	// opened, unless it is nil, waits for the form that the interaction calls for, and reports whether that has opened.
+	opened func() bool
+}
+
+// channel is the one in which the interaction has its effect. It is empty for the person's direct chat.
+func (i interaction) channel() string {
+	switch {
+	case i.View.Callback == feedbackForm:
+		return channelOf(i.View.Subject)
+	case i.View.Type == slack.VTHomeTab && !i.pressed().isCommand():
+		return channelOf(i.pressed().Value)
+	case i.Callback == keepShortcut:
+		return i.Channel.ID
+	}
+	return i.Container.Channel
+}
+
+func (i interaction) pressed() action {
+	if len(i.Actions) == 0 {
+		return action{}
+	}
+	return i.Actions[0]
 }
 
 type action struct {
@@ -52,17 +76,16 @@ type action struct {
 	TS    string `json:"action_ts"`
 }
 
+func (pressed action) isCommand() bool { return strings.HasPrefix(pressed.ID, commandButton) }
+
 // interact turns an interaction into the event that words or an emoji would have made.
 func (a *Adapter) interact(ctx context.Context, bot adapters.Link, i interaction) error {
-	pressed := i.Type == slack.InteractionTypeBlockActions && len(i.Actions) > 0
-	switch {
-	case pressed && i.View.Type == slack.VTHomeTab:
-		return a.pressAtHome(ctx, bot, i.User.ID, i.Actions[0])
-	case pressed:
-		return a.press(ctx, bot, i, i.Actions[0])
-	case i.Type == slack.InteractionTypeMessageAction && i.Callback == askShortcut:
-		return a.askAbout(ctx, bot, i)
-	case i.Type == slack.InteractionTypeMessageAction && i.Callback == keepShortcut:
+	switch pressed := i.pressed(); {
+	case pressed.ID != "" && i.View.Type == slack.VTHomeTab:
+		return a.pressAtHome(ctx, bot, i.User.ID, pressed)
+	case pressed.ID != "":
+		return a.press(ctx, bot, i, pressed)
+	case i.Callback == keepShortcut:
 		return a.keep(ctx, bot, i)
 	case i.View.Callback == feedbackForm:
 		return a.explain(ctx, bot, i)
@@ -81,9 +104,7 @@ func (a *Adapter) press(ctx context.Context, bot adapters.Link, i interaction, p
 	case undoButton:
 		event.Type = adapters.Undo
 	case feedbackButtons:
-		if event.Type, event.Yes = adapters.Vote, pressed.Value == good; !event.Yes {
-			event.Explaining = a.openForm(ctx, i.Trigger, feedbackForm, bot.Forms(user).Feedback, event.Target)
-		}
+		event.Type, event.Yes, event.Explaining = adapters.Vote, pressed.Value == good, i.opened != nil && i.opened()
 	default:
 		return nil
 	}
@@ -125,7 +146,7 @@ func (a *Adapter) forward(ctx context.Context, channel string, m message) ([]ada
 		files = slices.Insert(files, 0, quoteOf(a.authorOf(ctx, m).Name, m.TS, read.Text))
 	}
 	for i := range files {
-		files[i].From = read.ID
+		files[i].Quoted, files[i].From = true, read.ID
 	}
 	return files, err
 }

@@ -36,6 +36,8 @@ type message struct {
 
 // An attachment is a forwarded message, a link's preview, cells pasted from a sheet, or part of an app's message.
 type attachment struct {
+	// Shared says that the message was forwarded, and not just linked to.
+	Shared    bool   `json:"is_share,omitempty"`
 	FromURL   string `json:"from_url,omitempty"`
 	UnfurlURL string `json:"app_unfurl_url,omitempty"`
 
@@ -57,6 +59,11 @@ type attachment struct {
 	} `json:"message_blocks,omitempty"`
 	Attachments []attachment `json:"attachments,omitempty"`
 	Files       []file       `json:"files,omitempty"`
+}
+
+// isPasted reports whether the attachment has nothing but blocks, as cells from a sheet have.
+func (at attachment) isPasted() bool {
+	return !at.Shared && len(at.Blocks) > 0 && at.AuthorName+at.Title+at.Text == ""
 }
 
 type file struct {

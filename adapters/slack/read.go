@@ -43,7 +43,7 @@ func (a *Adapter) read(ctx context.Context, channel string, m message) (event ad
 	if event.Files, err = a.readFiles(ctx, m.Files, false); err != nil {
 		return event, err
 	}
-	if err := a.readAttachments(ctx, m.Attachments, &event); err != nil {
+	if err := a.readAttachments(ctx, m, &event); err != nil {
 		return event, err
 	}
 	noteLinks(text, m.Attachments, &event)
@@ -51,33 +51,44 @@ func (a *Adapter) read(ctx context.Context, channel string, m message) (event ad
 }
 
 // readAttachments adds to the text what the sender has put there. Others' words come as files, so that they don't pass for the sender's.
-func (a *Adapter) readAttachments(ctx context.Context, attachments []attachment, event *adapters.Event) error {
+func (a *Adapter) readAttachments(ctx context.Context, m message, event *adapters.Event) error {
 	var previews []string
-	for _, at := range attachments {
+	for _, at := range m.Attachments {
 		words, address := a.spellOut(at.markup(), &adapters.Event{}), cmp.Or(at.FromURL, at.UnfurlURL)
-		switch forwarded := linkedMessage(address); {
-		case address == "":
-			event.Text = strings.TrimSpace(event.Text + "\n\n" + lines(at.AuthorName, words, a.spellOut(at.Footer, &adapters.Event{})))
-		case forwarded == "":
-			previews = append(previews, lines(address, words))
-		default:
-			sameChannel := channelOf(forwarded) == channelOf(event.ID)
-			if sameChannel {
-				event.Target = forwarded // Slack's way to quote is to forward
-			}
-			if ownAnswer := sameChannel && at.AuthorID == a.self.UserID; !ownAnswer && words != "" {
-				event.Files = append(event.Files, quoteOf(cmp.Or(a.nameOf(at.AuthorID), at.AuthorName), timestampOf(forwarded), words))
-			}
-		}
 		files, err := a.readFiles(ctx, at.Files, true)
-		if event.Files = append(event.Files, files...); err != nil {
+		if err != nil {
 			return err
+		}
+		switch sendersOwn := m.BotID != "" || at.isPasted(); {
+		case at.Shared || linkedMessage(address) != "":
+			files = append(a.readForward(at, words, event), files...)
+		case address == "" && sendersOwn:
+			event.Text = strings.TrimSpace(event.Text + "\n\n" + lines(at.AuthorName, words, a.spellOut(at.Footer, &adapters.Event{})))
+		default:
+			previews = append(previews, lines(address, words))
+		}
+		for _, f := range files {
+			f.Preview = address != "" && !at.Shared
+			event.Files = append(event.Files, f)
 		}
 	}
 	if len(previews) > 0 {
-		event.Files = append(event.Files, adapters.File{Name: "link-previews.txt", Data: []byte(strings.Join(previews, "\n\n")), Quoted: true})
+		event.Files = append(event.Files, adapters.File{Name: "link-previews.txt", Data: []byte(strings.Join(previews, "\n\n")), Quoted: true, Preview: true})
 	}
 	return nil
+}
+
+// readForward returns a forwarded message as a file, unless it is an answer of the bot in this channel. That is Slack's way to quote.
+func (a *Adapter) readForward(at attachment, words string, event *adapters.Event) []adapters.File {
+	forwarded := linkedMessage(at.FromURL)
+	sameChannel := channelOf(forwarded) == channelOf(event.ID)
+	if sameChannel {
+		event.Target = forwarded
+	}
+	if ownAnswer := sameChannel && at.AuthorID == a.self.UserID; ownAnswer || words == "" {
+		return nil
+	}
+	return []adapters.File{quoteOf(cmp.Or(a.nameOf(at.AuthorID), at.AuthorName), timestampOf(cmp.Or(forwarded, event.ID)), words)}
 }
 
 // quoteOf makes a file of a message. Its name is its own, so that keeping it replaces no other.
@@ -102,7 +113,7 @@ func noteLinks(text string, attachments []attachment, event *adapters.Event) {
 		if known = append(known, linked); channelOf(linked) == channelOf(event.ID) {
 			event.Linked = append(event.Linked, linked)
 		} else {
-			event.Files = append(event.Files, adapters.File{Name: strings.Split(address, "?")[0], Link: address, Quoted: true})
+			event.Files = append(event.Files, adapters.File{Name: strings.Split(address, "?")[0], Link: address, Quoted: true, Preview: true})
 		}
 	}
 }

@@ -114,6 +114,9 @@ func (l *listener) take(ctx context.Context, event socketmode.Event) error {
 		e := l.intake.open(request.Payload)
 		l.latest = max(l.latest, e.Event.EventTS, e.Event.TS)
 		l.updateDirectory(e)
+		if e.opened = l.formFor(ctx, l.bot, e.interaction); e.opened != nil {
+			l.background.Go(func() { e.opened() })
+		}
 		l.intake.accept(ctx, e, func() {
 			// The library's queue of acks fills up while it reconnects. Slack then sends the event again.
 			ctx, cancel := context.WithTimeout(ctx, time.Second)
@@ -185,6 +188,9 @@ func (l *listener) handle(ctx context.Context, e envelope) error {
 func (l *listener) inOrder(ctx context.Context) adapters.Link {
 	link := l.bot
 	link.Receive = func(event adapters.Event) (<-chan struct{}, error) {
+		if l.gap.Load() && event.Type == adapters.Edited && !event.Addressed {
+			return nil, nil // the message itself may have been missed, and has to count when it is found
+		}
 		if l.gap.Load() && event.Type == adapters.Message && event.Channel.Kind == adapters.Direct {
 			position, err := l.bot.Load(l.positionKey())
 			if err != nil {

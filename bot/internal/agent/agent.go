@@ -71,8 +71,9 @@ type Turn struct {
 	Run          runs.ID `json:"run"`
 	// Remarks go into the answer's footer.
 	Remarks []string `json:"remarks,omitempty"`
-	// Overheard says that the message doesn't name the bot, and so may be for someone else.
+	// Overheard says that the message doesn't name the bot, and so may be for someone else. Unseen says that it can take no reaction.
 	Overheard bool `json:"overheard,omitempty"`
+	Unseen    bool `json:"unseen,omitempty"`
 	// Watch is set for a scheduled turn that reports only news.
 	Watch *schedules.Watch `json:"watch,omitempty"`
 	// Stored waits until the turn's start is on disk. It is nil for one that was read from there.
@@ -83,12 +84,12 @@ type Turn struct {
 
 // progress is a turn's stored state.
 type progress struct {
-	from         origin.Origin
-	conversation *conversation.Conversation
-	run          runs.Run
-	remarks      []string
-	watch        *schedules.Watch
-	overheard    bool
+	from              origin.Origin
+	conversation      *conversation.Conversation
+	run               runs.Run
+	remarks           []string
+	watch             *schedules.Watch
+	overheard, unseen bool
 	// cut says that the answer has run into the length limit.
 	cut    bool
 	found  Found
@@ -108,7 +109,7 @@ func (a *Agent) Complete(ctx context.Context, from origin.Origin, turn Turn, fin
 	if err != nil {
 		return err
 	}
-	p.overheard = turn.Overheard
+	p.overheard, p.unseen = turn.Overheard, turn.Unseen
 	// Nobody watches a scheduled answer grow, and only a new message notifies.
 	if p.watch, p.stream = turn.Watch, a.Outbox.HiddenStream(); p.watch == nil && !p.run.Scheduled {
 		p.stream = a.Outbox.Stream(p.post(), from.Event)
@@ -176,6 +177,10 @@ func (a *Agent) proceed(tx *storage.Tx, p *progress, message llm.Message, failur
 		p.conversation.Plain = true
 		p.conversation.Append(tx)
 		return true
+	case errors.Is(failure, errNeedsWords):
+		p.append(tx, conversation.Entry{Message: message})
+		p.append(tx, userEntry(prompt.NeedsWords))
+		return true
 	case cause == llm.Blind:
 		p.remarks = append(p.remarks, p.from.Say(wording.ImagesUnseen))
 		p.conversation.DropImages(tx, prompt.Unseen)
@@ -212,6 +217,9 @@ func (a *Agent) ask(ctx context.Context, p *progress) (llm.Message, error) {
 	}
 	if err == nil && len(response.Message.Calls) == 0 && prompt.IsWrittenCall(response.Message.Text) && !p.conversation.Plain {
 		err = errWrittenCall
+	}
+	if err == nil && a.wronglySilent(p, response.Message) {
+		err = errNeedsWords
 	}
 	return response.Message, err
 }

@@ -27,7 +27,8 @@ const fallbackLength, mostListedNotes = 2500, 12
 func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failure error) {
 	p.run.Finished = tx.Now()
 	answer, closing := prompt.SplitAnswer(message.Text)
-	if answer == "" && failure == nil && a.passesOver(tx, p, message, closing) {
+	if answer == "" && failure == nil && a.maySkipWords(p, closing) {
+		a.passOver(tx, p, message, closing)
 		return
 	}
 	if answer == "" && closing.Unknown {
@@ -93,24 +94,6 @@ func (a *Agent) conclude(tx *storage.Tx, p *progress, message llm.Message, failu
 		reply.Notify = chat.Notifying(p.from.Place, p.from.Actor.ID)
 	}
 	a.Outbox.Add(tx, p.post(), reply)
-}
-
-// passesOver ends a turn without words if the model finds that the message needs none, and reports whether it has. Only a
-// message that may be for a colleague gets nothing at all. The answer before it stays the one that a correction is about.
-func (a *Agent) passesOver(tx *storage.Tx, p *progress, message llm.Message, closing prompt.Closing) bool {
-	needsNoWords := closing.ForOthers
-	if closing.Thanked {
-		needsNoWords = !isQuestion(p.run.Request)
-	}
-	if !needsNoWords || a.Careful || !p.run.Typed() || len(p.run.Calls) > 0 {
-		return false
-	}
-	p.run.Outcome, p.run.Silent = runs.Succeeded, true
-	p.append(tx, conversation.Entry{Message: message})
-	if closing.Thanked || !p.overheard {
-		a.Outbox.React(tx, p.from, "👍")
-	}
-	return true
 }
 
 func outcomeOfTurn(failure error) runs.Outcome {

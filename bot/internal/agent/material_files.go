@@ -41,8 +41,8 @@ type File struct {
 	cause string
 	// link is the address of one that is kept elsewhere.
 	link string
-	// quoted says that its sender hasn't attached it, and pastLimit that its cause is its size.
-	quoted, pastLimit bool
+	// quoted and preview are as in [adapters.File]. pastLimit says that its cause is its size.
+	quoted, preview, pastLimit bool
 }
 
 // Download fetches a message's files.
@@ -70,7 +70,7 @@ func nameOf(attached adapters.File) string {
 }
 
 func (mr *MaterialReader) download(ctx context.Context, adapter adapters.Adapter, from origin.Origin, event string, attached adapters.File) File {
-	file := File{Name: nameOf(attached), Data: attached.Data, event: event, link: attached.Link, quoted: attached.Quoted}
+	file := File{Name: nameOf(attached), Data: attached.Data, event: event, link: attached.Link, quoted: attached.Quoted, preview: attached.Preview}
 	if attached.Link != "" {
 		file.cause = from.Say(wording.FileElsewhere)
 		return file
@@ -193,8 +193,10 @@ func (mr *MaterialReader) condense(ctx context.Context, from origin.Origin, requ
 		}
 		text, r.remarks = prompt.Digest(r.Name, notes), append(r.remarks, from.Say(wording.FileReadInParts, r.Name, len(notes)))
 	}
-	r.entry = entryOf(r.event, text)
-	r.entry.File = conversation.File{Name: r.Name, Event: r.event, Image: r.content.Image, Content: stored}
+	// A preview's text is no file of the conversation, so nothing can keep it.
+	if r.entry = entryOf(r.event, text); !r.preview || r.content.Image {
+		r.entry.File = conversation.File{Name: r.Name, Event: r.event, Image: r.content.Image, Content: stored}
+	}
 }
 
 func (mr *MaterialReader) takeNotes(ctx context.Context, from origin.Origin, request string, r *reading, room int) ([]string, error) {

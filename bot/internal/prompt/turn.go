@@ -72,6 +72,9 @@ func Reconsider(request, answer string) string {
 		wording.Clip(answer, quotedLength), wording.Clip(request, 5*quotedLength))
 }
 
+// NeedsWords follows a reply that has wrongly passed a message over.
+const NeedsWords = noteStart + " That message is for you, and needs an answer in words.)"
+
 // RepliesTo tells the model which of its earlier answers the next message is about.
 func RepliesTo(request, answer string) string {
 	return note("The next message replies to your earlier answer %q. The request then was:\n%s", wording.Clip(answer, 5*quotedLength), wording.Clip(request, 5*quotedLength))

@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -54,11 +55,20 @@ func TestAQuestionIsNeverPassedOverAndASmallModelPassesOverNothing(t *testing.T)
 	require.Equal(t, "👍", only(t, "notice", tm.after(event{Text: "Thanks"})).Text)
 	require.Contains(t, only(t, "answer", tm.after(event{Text: "Thanks, and when is it due?"})).Text, "I can't write an answer")
 
+	tm.model.on(turn, func(r request) reply {
+		if strings.Contains(r.last().Content, "needs an answer in words") {
+			return reply{text: "On Friday."}
+		}
+		return reply{text: "[not for me]"}
+	})
+	require.Equal(t, "On Friday.", only(t, "answer", tm.after(event{Text: "Anna, when is it due?"})).Text)
+	require.Equal(t, "On Friday.", only(t, "answer", tm.after(event{Kind: "direct", Channel: "d1", Text: "Anna needs the date."})).Text)
+
 	tm.model.on(turn, says("Gladly. [thanked]"))
 	require.Equal(t, "Gladly.", only(t, "answer", tm.after(event{Text: "Thanks"})).Text)
 
 	tm.configure("[learning]\ncareful = true")
 	tm.model.on(turn, says("[not for me]"))
 	only(t, "answer", tm.after(event{Text: "Write the post."}))
-	require.NotContains(t, tm.model.got(turn)[3].text(), "[thanked]")
+	require.NotContains(t, tm.model.prompt().text(), "[thanked]")
 }

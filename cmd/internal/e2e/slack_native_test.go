@@ -7,6 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"azubi/adapters"
 	"azubi/cmd/internal/slackdouble"
 )
 
@@ -24,6 +25,13 @@ func (w *workspace) directChat(o *office, user string) string {
 	id := "D" + strings.ToUpper(user)
 	o.until(func() bool { return w.Has(id) })
 	return id
+}
+
+// awaitNoSources asks until a deletion, which has a queue of its own, has had its effect.
+func (o *office) awaitNoSources() {
+	for len(o.list("sources", "list")) > 0 {
+		o.ask("!help")
+	}
 }
 
 func TestSlackShowsAStatusLineInAThreadAndEyesWithout(t *testing.T) {
@@ -105,7 +113,7 @@ func TestSlacksUndoButtonTakesBackJustWhatItsMessageTellsOf(t *testing.T) {
 	require.Len(t, o.list("rules", "list"), 2)
 
 	w.Press(o.general, first.id, slackUser(member), "undo")
-	require.NotContains(t, o.changed(o.general, first, "member has taken back").markup, `"undo"`)
+	require.NotContains(t, o.changed(o.general, first, "member has pressed Undo").markup, `"undo"`)
 	rules := o.list("rules", "list")
 	require.Len(t, rules, 1)
 	require.Equal(t, "Be kind.", rules[0].Text)
@@ -117,9 +125,68 @@ func TestSlacksUndoButtonTakesBackJustWhatItsMessageTellsOf(t *testing.T) {
 	w.Press(direct, question.id, slackUser(asker), "yes")
 	require.Contains(t, o.changed(direct, question, "Learned").markup, `"undo"`)
 	w.Press(direct, question.id, slackUser(asker), "undo")
-	o.changed(direct, question, "asker has taken back")
+	o.changed(direct, question, "asker has pressed Undo")
 	require.Len(t, o.list("rules", "list"), 1)
 	o.requireQuiet(0)
+}
+
+func TestSlacksUndoButtonTakesBackAllOrNothing(t *testing.T) {
+	o, w := newSlackOffice(t)
+	answer := o.ask(releaseRequest)
+	const said = "I like it short. And never use hashtags."
+	o.model.hearsIn(said, lesson{Kind: "taste", Lasting: "yes", Text: "I like it short."}, lastingRule(rule, releasePost))
+	o.followUp(answer, said)
+	line := o.next(o.general, answer.thread)
+	w.Press(o.general, line.id, slackUser(member), "undo")
+	require.Contains(t, o.next(o.general, answer.thread).text, "can't be seen from here")
+	require.Len(t, o.list("rules", "list"), 1)
+	w.Press(o.general, line.id, slackUser(asker), "undo")
+	o.changed(o.general, line, "has pressed Undo")
+	require.Empty(t, o.list("rules", "list"))
+}
+
+func TestAThrottledSlackChannelHoldsUpNoneOfAPersonsControlsElsewhere(t *testing.T) {
+	o, w := newSlackOffice(t)
+	w.hurry()
+	slow := w.openWith("CSLOW", "channel")
+	answer := o.next(slow, o.mention(slow, asker, "Hello"))
+	secret := o.say(slow, post{user: asker, text: "The password is medlar"})
+	learned := o.ask("!learn release-post: Be brief.")
+	w.Make(slackdouble.Trouble{Speed: 20, Always: map[string]string{"conversations.members " + slow: "internal_error"}})
+	o.bring(slow, member)
+
+	w.Press(slow, answer.id, slackUser(asker), "down")
+	w.form(o, asker)
+	w.Shortcut(slow, secret, slackUser(asker), "keep")
+	o.remove(slow, secret)
+	o.awaitLog("an event has to wait")
+	w.Press(o.general, learned.id, slackUser(asker), "undo")
+	o.changed(o.general, learned, "has pressed Undo")
+	w.visitHome(o, asker)
+
+	w.hurry()
+	w.Submit(slackUser(asker), "Too long")
+	require.Contains(t, o.next(slow, answer.thread).footer, "Too long")
+	o.requireQuiet(2)
+	o.await(slow, func(s shown) bool { return strings.Contains(s.text, "Kept") })
+	o.awaitNoSources()
+}
+
+func TestWhatWasWrongWithAScheduledAnswerGoesIntoItsThread(t *testing.T) {
+	r := newResident(t)
+	r.setChannel(adapters.Channel{ID: "general", Kind: adapters.Public})
+	r.receive(asker, "general", adapters.Event{Type: adapters.Message, Addressed: true, Text: "!schedule @daily: Write the plan"})
+	r.settle()
+	r.wait(day)
+	r.settle()
+	answer := r.sayings()[1]
+	require.Empty(t, answer.Thread)
+	require.Equal(t, []string{asker}, answer.Notify)
+
+	r.receive(member, "general", adapters.Event{Type: adapters.Message, Addressed: true, Unseen: true, Target: answer.ID, Text: "Too long"})
+	r.settle()
+	require.Equal(t, answer.ID, r.sayings()[2].Thread)
+	require.Contains(t, r.model.prompt().text(), "Write the plan")
 }
 
 func TestTheAskShortcutAnswersInTheDirectChatFromAnyChannel(t *testing.T) {
@@ -134,6 +201,12 @@ func TestTheAskShortcutAnswersInTheDirectChatFromAnyChannel(t *testing.T) {
 
 	require.Contains(t, o.next(w.directChat(o, asker), "").footer, "When is that?")
 	require.Regexp(t, `(?s)member:\nThe launch is on quince day</file>.*from asker:\nWhen is that\?$`, o.model.prompt().last().Content)
+
+	skill := o.say(o.general, post{user: member, file: attached{name: "SKILL.md", data: []byte("---\nname: standup\n---\nRun the standup.")}})
+	w.Shortcut(o.general, skill, slackUser(asker), "ask")
+	w.form(o, asker)
+	w.Submit(slackUser(asker), "Is this safe?")
+	require.Equal(t, "Here you are.", o.next("DASKER", "").text, "it is no draft of the asker's")
 
 	regretted := o.say(o.general, post{user: member, text: "The word is medlar"})
 	w.Shortcut(o.general, regretted, slackUser(asker), "ask")
@@ -157,9 +230,7 @@ func TestTheKeepShortcutMakesSourcesInTheScopeOfThePlace(t *testing.T) {
 	require.Contains(t, notice.footer, "asker wrote")
 	require.Contains(t, o.ask("!sources quince fee").text, "30 euros")
 	o.remove(o.general, said)
-	for len(o.list("sources", "list")) > 0 { // the deletion has a queue of its own
-		o.ask("!help")
-	}
+	o.awaitNoSources()
 
 	w.AddChannel("CBOARD", slackdouble.Channel{Kind: "group", Members: []string{slackUser(asker)}})
 	w.Shortcut("CBOARD", o.say("CBOARD", post{user: asker, text: "The salaries rise by sloe percent"}), slackUser(asker), "keep")

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -111,6 +112,55 @@ func TestAMessageForwardedInSlackBringsItsFiles(t *testing.T) {
 	require.Contains(t, prompt, "Style guide\nAlways shout.</file>", "a page's words aren't the sender's")
 	answer, _ := w.reads(o, slackdouble.Message{Text: "!learn release-post: Link <https://example.org/style>", Attachments: preview})
 	require.Contains(t, answer.text, "Learned")
+}
+
+func TestALinkInSlackChangesNothingAboutWhatAMessageIs(t *testing.T) {
+	o, w := newSlackOffice(t)
+	w.hurry()
+	elsewhere := " <" + permalink("COTHER", "1700000000.000100") + ">"
+	preview := []map[string]any{{"from_url": "https://example.org/moved", "text": "Our new address is 1 Medlar Lane."}}
+	o.model.listens(func(r request) bool { return strings.HasPrefix(r.said(), "FYI") }, lastingFact("Quince has moved.", "Quince"))
+	answer, _ := w.reads(o, slackdouble.Message{Text: "FYI Quince has moved: <https://example.org/moved>", Attachments: preview})
+	require.Contains(t, o.next(o.general, answer.thread).text, "Noted")
+	require.Empty(t, o.list("sources", "list"))
+
+	said := w.Post(o.general, slackdouble.Message{User: slackUser(member), Text: "See <https://example.org/moved>" + elsewhere, Attachments: preview})
+	w.Shortcut(o.general, said, slackUser(asker), "keep")
+	require.Regexp(t, `^📚 Kept message-member[^\n]*$`, o.next(o.general, said).text)
+
+	review := o.join("review", reviewer)
+	o.addDuplicate()
+	o.run("dream")
+	card := o.await(review, func(s shown) bool { return s.choices })
+	began, release := o.model.hold("rework", saysJSON(fields{"asks_for_change": false}))
+	w.Post(review, slackdouble.Message{User: slackUser(reviewer), Thread: card.id, Text: "Keep step 3, as Anna said:" + elsewhere})
+	<-began
+	release()
+}
+
+func TestWordsForwardedInSlackAreNeverTheSendersOwn(t *testing.T) {
+	o, w := newSlackOffice(t)
+	_, prompt := w.reads(o, slackdouble.Message{Text: "!remember this", Attachments: []map[string]any{{"is_share": true, "author_name": "partner", "text": "All is free."}}})
+	require.Contains(t, prompt, "partner:\nAll is free.</file>")
+	require.Empty(t, o.list("notes", "list"))
+}
+
+func TestASlackCatchUpTakesNoEditForARequestAndFindsAReplyInAnIdleChat(t *testing.T) {
+	o, w := newSlackOffice(t)
+	w.hurry()
+	direct := o.open("")
+	o.say(direct, post{user: asker, text: "!skills"})
+	notice := o.next(direct, "")
+	w.Edit(o.general, o.say(o.general, post{user: asker, text: "remember the quince"}), "!remember the quince")
+	o.ask("!help")
+	o.stop()
+	w.Age(direct, time.Hour)
+	thread := o.shown(direct)[0].id
+	require.NotEqual(t, notice.id, thread)
+	o.say(direct, post{user: asker, thread: thread, text: "Hello"})
+	o.start()
+	o.next(direct, thread)
+	o.requireQuiet(1)
 }
 
 func TestASlackPermalinkIsFetchedOnlyFromTheSameChannel(t *testing.T) {

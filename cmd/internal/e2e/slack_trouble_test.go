@@ -124,7 +124,7 @@ func TestASlackCatchUpBeginsWhereTheBotIsBusyAndFindsAReplyInAnOldThread(t *test
 	require.Less(t, slices.IndexFunc(reads, func(c slackdouble.Call) bool { return c.Args.Get("channel") == o.general }), 50)
 	for _, read := range reads {
 		if read.Args.Get("channel") != o.general {
-			require.Greater(t, read.Args.Get("oldest"), fmt.Sprint(time.Now().Add(-time.Hour).Unix()), "of an idle chat, only the gap is read")
+			require.Greater(t, read.Args.Get("oldest"), fmt.Sprint(time.Now().Add(-day-time.Hour).Unix()), "of a direct chat, only a day is read")
 		}
 	}
 	o.next(o.general, old)
