@@ -1,6 +1,8 @@
 package bot
 
 import (
+	"slices"
+
 	"azubi/adapters"
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/origin"
@@ -27,6 +29,12 @@ func (b *Bot) withdraw(tx *storage.Tx, platform, message string) {
 	chat.Deleted(tx, platform, message)
 	for key, e := range b.comingOf(tx, inbox, platform, message) {
 		b.cancel(tx, key, e)
+	}
+	takenFromIt := func(file adapters.File) bool { return file.From == message }
+	for key, e := range inbox.Readable(tx, storage.Key(platform)) {
+		if message != "" && slices.ContainsFunc(e.Event.Files, takenFromIt) {
+			b.cancel(tx, key, e)
+		}
 	}
 }
 

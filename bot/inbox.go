@@ -174,7 +174,9 @@ func (b *Bot) awaitTarget(ctx context.Context, platform string, event adapters.E
 		}
 		// Most threads are headed by people's messages, and talk in them shouldn't wait.
 		mayHeadThread := unknown(event.Thread) && chat.Asking(tx, platform, event.Channel.ID)
-		return unknown(event.Target) || mayHeadThread
+		post, _ := chat.PostOf(tx, platform, event.Target)
+		newButton := event.Type == adapters.Undo && len(post.Changes) == 0 // which an edit has brought
+		return unknown(event.Target) || mayHeadThread || newButton
 	})
 	if early {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)

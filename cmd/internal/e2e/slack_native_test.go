@@ -168,7 +168,8 @@ func TestAThrottledSlackChannelHoldsUpNoneOfAPersonsControlsElsewhere(t *testing
 	w.Submit(slackUser(asker), "Too long")
 	require.Contains(t, o.next(slow, answer.thread).footer, "Too long")
 	o.requireQuiet(2)
-	o.await(slow, func(s shown) bool { return strings.Contains(s.text, "Kept") })
+	o.say(slow, post{user: asker, thread: answer.thread, text: "!help"})
+	o.next(slow, answer.thread)
 	o.awaitNoSources()
 }
 
