@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"maunium.net/go/mautrix"
 	"maunium.net/go/mautrix/event"
@@ -42,7 +41,7 @@ func (a *Adapter) Check(ctx context.Context, reviewRoom string) []adapters.Findi
 	if err != nil {
 		return []adapters.Finding{{What: "login", Fault: fmt.Errorf("check matrix.token, or matrix.user and matrix.password: %w", err)}}
 	}
-	findings := []adapters.Finding{{What: "login"}, {What: "encryption", Fault: checkKeys(ctx, a.config.Folder)}, checkClock(server.ahead())}
+	findings := []adapters.Finding{{What: "login"}, {What: "encryption", Fault: checkKeys(ctx, a.config.Folder)}, server.Check("the homeserver")}
 	if reviewRoom != "" {
 		findings = append(findings, checkReviewRoom(ctx, client, reviewRoom))
 	}
@@ -59,18 +58,6 @@ func (a *Adapter) Check(ctx context.Context, reviewRoom string) []adapters.Findi
 		}
 	}
 	return findings
-}
-
-func checkClock(ahead time.Duration) adapters.Finding {
-	if ahead.Abs() < time.Minute {
-		return adapters.Finding{What: "clock"}
-	}
-	direction := "ahead of"
-	if ahead < 0 {
-		direction = "behind"
-	}
-	return adapters.Finding{What: "clock", Minor: true, Fault: fmt.Errorf(
-		"this machine's clock is %s %s the homeserver's; set the wrong one, or reminders may come at the wrong time", ahead.Abs().Round(time.Minute), direction)}
 }
 
 func checkReviewRoom(ctx context.Context, client *mautrix.Client, name string) adapters.Finding {

@@ -102,9 +102,7 @@ func decode(data []byte, into any) error {
 
 // noteHeaders takes the time and the token's scopes from a response.
 func (a *Adapter) noteHeaders(method string, headers http.Header) {
-	if date, err := http.ParseTime(headers.Get("Date")); err == nil {
-		a.clock.set(date)
-	}
+	a.clock.Observe(headers)
 	if granted := headers.Get("X-OAuth-Scopes"); granted != "" && !strings.HasSuffix(method, "apps.connections.open") { // which has the other token
 		a.scopes.Store(new(strings.FieldsFunc(granted, func(r rune) bool { return r == ',' || r == ' ' })))
 	}

@@ -30,7 +30,7 @@ func (a *Adapter) Check(ctx context.Context, reviewChannel string) []adapters.Fi
 		return findings
 	}
 	a.self = *self
-	findings = append(findings, a.checkScopes(), a.clock.check())
+	findings = append(findings, a.checkScopes(), a.clock.Check("Slack"))
 	if reviewChannel != "" {
 		findings = append(findings, adapters.Finding{What: "review channel", Fault: a.checkReviewChannel(ctx, reviewChannel)})
 	}
