@@ -55,8 +55,9 @@ func (a *Adapter) formFor(ctx context.Context, bot adapters.Link, i interaction)
 	case i.Callback == askShortcut:
 		return sync.OnceValue(func() bool { return a.askAbout(ctx, bot, i) })
 	case pressed.ID == feedbackButtons && pressed.Value == bad:
-		answer := idOf(i.Container.Channel, i.Container.Message)
-		return sync.OnceValue(func() bool { return a.openForm(ctx, i.Trigger, feedbackForm, bot.Forms(i.User.ID).Feedback, answer) })
+		return sync.OnceValue(func() bool {
+			return a.openForm(ctx, i.Trigger, feedbackForm, bot.Forms(i.User.ID).Feedback, i.target())
+		})
 	}
 	return nil
 }

@@ -76,7 +76,8 @@ func homeButtons(buttons []adapters.Button) slack.Block {
 }
 
 // pressAtHome delivers a press, and then shows the page anew.
-func (a *Adapter) pressAtHome(ctx context.Context, bot adapters.Link, user string, pressed action) (err error) {
+func (a *Adapter) pressAtHome(ctx context.Context, bot adapters.Link, i interaction) (err error) {
+	user, pressed := i.User.ID, i.pressed()
 	waiting := bot
 	waiting.Receive = func(event adapters.Event) (<-chan struct{}, error) {
 		done, err := bot.Receive(event)
@@ -91,9 +92,7 @@ func (a *Adapter) pressAtHome(ctx context.Context, bot adapters.Link, user strin
 	if pressed.isCommand() {
 		err = a.deliverDirectly(ctx, waiting, user, adapters.Event{Type: adapters.Message, Text: pressed.Value, Addressed: true, Unseen: true}, pressed.TS)
 	} else {
-		question := pressed.Value
-		choice := adapters.Event{Type: adapters.Choice, ID: idOf(channelOf(question), timestampOf(question), user, pressed.TS), Target: question, Yes: pressed.ID == yesButton}
-		err = a.deliver(ctx, waiting, channelOf(question), user, choice)
+		err = a.press(ctx, waiting, i)
 	}
 	if err == nil {
 		a.publishHome(ctx, bot, user)

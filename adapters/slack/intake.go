@@ -66,17 +66,21 @@ func (in *intake) resume(ctx context.Context) error {
 	stored, err := in.bot.Held(in.prefix)
 	for _, key := range slices.Sorted(maps.Keys(stored)) {
 		in.number, _ = strconv.ParseUint(strings.TrimPrefix(key, in.prefix), 16, 64)
-		e := in.open([]byte(stored[key]))
-		e.key = key
+		e := in.read(key, []byte(stored[key]))
 		in.enqueue(ctx, e)
 		in.work.Go(func() { in.release(ctx, e) })
 	}
 	return err
 }
 
+// open reads an envelope that has just come.
 func (in *intake) open(payload json.RawMessage) envelope {
 	in.number++
-	e := envelope{raw: payload, key: fmt.Sprintf("%s%016x", in.prefix, in.number), handled: make(chan struct{})}
+	return in.read(fmt.Sprintf("%s%016x", in.prefix, in.number), payload)
+}
+
+func (in *intake) read(key string, payload json.RawMessage) envelope {
+	e := envelope{raw: payload, key: key, handled: make(chan struct{})}
 	if err := decode(payload, &e); err != nil {
 		in.log.Warn("slack: an envelope can't be read", "error", err)
 	}

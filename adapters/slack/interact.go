@@ -50,17 +50,23 @@ type interaction struct {
 	opened func() bool
 }
 
-// channel is the one in which the interaction has its effect. It is empty for the person's direct chat.
-func (i interaction) channel() string {
+// target is the bot's message that a press or a form is about, if there is one.
+func (i interaction) target() string {
 	switch {
 	case i.View.Callback == feedbackForm:
-		return channelOf(i.View.Subject)
+		return i.View.Subject
 	case i.View.Type == slack.VTHomeTab && !i.pressed().isCommand():
-		return channelOf(i.pressed().Value)
-	case i.Callback == keepShortcut:
+		return i.pressed().Value
+	}
+	return idOf(i.Container.Channel, i.Container.Message)
+}
+
+// channel is the one in which the interaction has its effect. It is empty for the person's direct chat.
+func (i interaction) channel() string {
+	if i.Callback == keepShortcut {
 		return i.Channel.ID
 	}
-	return i.Container.Channel
+	return channelOf(i.target())
 }
 
 func (i interaction) pressed() action {
@@ -82,9 +88,9 @@ func (pressed action) isCommand() bool { return strings.HasPrefix(pressed.ID, co
 func (a *Adapter) interact(ctx context.Context, bot adapters.Link, i interaction) error {
 	switch pressed := i.pressed(); {
 	case pressed.ID != "" && i.View.Type == slack.VTHomeTab:
-		return a.pressAtHome(ctx, bot, i.User.ID, pressed)
+		return a.pressAtHome(ctx, bot, i)
 	case pressed.ID != "":
-		return a.press(ctx, bot, i, pressed)
+		return a.press(ctx, bot, i)
 	case i.Callback == keepShortcut:
 		return a.keep(ctx, bot, i)
 	case i.View.Callback == feedbackForm:
@@ -95,9 +101,9 @@ func (a *Adapter) interact(ctx context.Context, bot adapters.Link, i interaction
 	return nil
 }
 
-func (a *Adapter) press(ctx context.Context, bot adapters.Link, i interaction, pressed action) error {
-	channel, user := i.Container.Channel, i.User.ID
-	event := adapters.Event{ID: idOf(channel, i.Container.Message, user, pressed.TS), Target: idOf(channel, i.Container.Message)}
+func (a *Adapter) press(ctx context.Context, bot adapters.Link, i interaction) error {
+	channel, user, pressed := i.channel(), i.User.ID, i.pressed()
+	event := adapters.Event{ID: idOf(channel, timestampOf(i.target()), user, pressed.TS), Target: i.target()}
 	switch pressed.ID {
 	case yesButton, noButton:
 		event.Type, event.Yes = adapters.Choice, pressed.ID == yesButton
@@ -113,7 +119,7 @@ func (a *Adapter) press(ctx context.Context, bot adapters.Link, i interaction, p
 
 // explain takes the end of the feedback form. Words are a reply to the answer, and without any the vote has its usual effect.
 func (a *Adapter) explain(ctx context.Context, bot adapters.Link, i interaction) error {
-	answer := i.View.Subject
+	answer := i.target()
 	event := adapters.Event{Type: adapters.Vote, ID: answer + ":" + i.View.ID, Target: answer}
 	if event.Text = i.written(); event.Text != "" {
 		event.Type, event.Addressed, event.Unseen = adapters.Message, true, true
