@@ -1,10 +1,8 @@
 package matrix
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 	"time"
 
@@ -13,7 +11,7 @@ import (
 
 func (s *session) positionKey() string { return "since " + s.client.UserID.String() }
 
-// backlogKey begins the key of each room's backlog. Earlier releases have saved all under just that.
+// backlogKey begins the key of each room's backlog.
 func (s *session) backlogKey() string { return "backlog " + s.client.UserID.String() }
 
 func (s *session) loadProgress() (err error) {
@@ -21,19 +19,38 @@ func (s *session) loadProgress() (err error) {
 	if p.since, err = s.bot.Load(s.positionKey()); err != nil {
 		return err
 	}
+	prefix := s.backlogKey() + " "
+	if p.held, err = s.bot.Held(prefix); err != nil {
+		return err
+	}
+	for key, saved := range p.held {
+		b := &backlog{}
+		if err := json.Unmarshal([]byte(saved), b); err != nil {
+			return err
+		}
+		p.backlogs[id.RoomID(strings.TrimPrefix(key, prefix))] = b
+	}
+	s.progress = p
+	return s.adoptEarlierBacklogs()
+}
+
+// adoptEarlierBacklogs holds those that an earlier release has saved as one value, and then drops that.
+func (s *session) adoptEarlierBacklogs() error {
 	earlier, err := s.bot.Load(s.backlogKey())
+	if err != nil || earlier == "" {
+		return err
+	}
+	if err := json.Unmarshal([]byte(earlier), &s.progress.backlogs); err != nil {
+		return err
+	}
+	backlogs, err := s.encodeBacklogs()
 	if err != nil {
 		return err
 	}
-	if p.held, err = s.bot.Held(s.backlogKey() + " "); err != nil {
+	if err := s.holdBacklogs(backlogs); err != nil {
 		return err
 	}
-	s.progress, err = p, json.Unmarshal([]byte(cmp.Or(earlier, "{}")), &p.backlogs)
-	for key, saved := range p.held {
-		b := &backlog{}
-		p.backlogs[id.RoomID(strings.TrimPrefix(key, s.backlogKey()+" "))], err = b, errors.Join(err, json.Unmarshal([]byte(saved), b))
-	}
-	return err
+	return s.bot.Save(s.backlogKey(), "")
 }
 
 // keepProgress saves the progress until ctx ends. It gives the rooms a second
@@ -83,7 +100,7 @@ func (s *session) saveProgress(grace time.Duration) error {
 	return err
 }
 
-// encodeBacklogs needs the lock. A backlog that is stored and has been worked off is empty in the result.
+// encodeBacklogs needs the lock once the session runs. A backlog that is stored and has been worked off is empty in the result.
 func (s *session) encodeBacklogs() (byKey map[string]string, _ error) {
 	byKey = map[string]string{}
 	for key := range s.progress.held {
@@ -112,7 +129,7 @@ func (s *session) holdBacklogs(byKey map[string]string) error {
 			delete(held, key)
 		}
 	}
-	return s.store(s.backlogKey(), "")
+	return nil
 }
 
 // store saves a value, unless it is there already.

@@ -96,20 +96,20 @@ func spanMarkup(node map[string]any) (_ string, isSpan bool) {
 }
 
 func blockMarkup(node map[string]any) string {
-	kind := field(node, "type")
-	switch parts := each(node["elements"]); kind {
+	kind, elements := field(node, "type"), node["elements"]
+	switch kind {
 	case "divider", "context_actions":
 		return ""
 	case "rich_text":
-		return lines(parts...)
+		return markup(elements)
 	case "rich_text_section":
-		return strings.Join(parts, "")
+		return strings.Join(each(elements), "")
 	case "rich_text_quote":
-		return "&gt; " + strings.ReplaceAll(strings.Join(parts, ""), "\n", "\n&gt; ")
+		return "&gt; " + strings.ReplaceAll(strings.Join(each(elements), ""), "\n", "\n&gt; ")
 	case "rich_text_preformatted":
-		return "```\n" + strings.Join(parts, "") + "\n```"
+		return "```\n" + strings.Join(each(elements), "") + "\n```"
 	case "rich_text_list":
-		return listMarkup(node, parts)
+		return listMarkup(node, each(elements))
 	case "image", "video":
 		return "[" + kind + ": " + cmp.Or(markup(node["title"]), markup(node["alt_text"])) + "]"
 	case "button":
