@@ -168,15 +168,13 @@ func (b *Bot) awaitTarget(ctx context.Context, platform string, event adapters.E
 		return nil
 	}
 	early, err := storage.Read(b.db, func(tx *storage.Tx) bool {
-		unknown := func(message string) bool {
-			_, ours := chat.PostOf(tx, platform, message)
-			return message != "" && !ours
-		}
+		target, ours := chat.PostOf(tx, platform, event.Target)
+		_, ourThread := chat.PostOf(tx, platform, event.Thread)
+		unknownTarget := event.Target != "" && !ours
 		// Most threads are headed by people's messages, and talk in them shouldn't wait.
-		mayHeadThread := unknown(event.Thread) && chat.Asking(tx, platform, event.Channel.ID)
-		post, _ := chat.PostOf(tx, platform, event.Target)
-		newButton := event.Type == adapters.Undo && len(post.Changes) == 0 // which an edit has brought
-		return unknown(event.Target) || mayHeadThread || newButton
+		mayHeadThread := event.Thread != "" && !ourThread && chat.Asking(tx, platform, event.Channel.ID)
+		newButton := event.Type == adapters.Undo && len(target.Changes) == 0 // which an edit has brought
+		return unknownTarget || mayHeadThread || newButton
 	})
 	if early {
 		ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
@@ -188,12 +186,11 @@ func (b *Bot) awaitTarget(ctx context.Context, platform string, event adapters.E
 
 // flushFor waits for the replies that may be going to an event's channel, and for no others, which can be slow.
 func (b *Bot) flushFor(ctx context.Context, platform string, event adapters.Event) error {
-	if event.Channel.ID == "" {
+	switch {
+	case event.Channel.ID == "":
 		return b.outbox.Flush(ctx, platform)
+	case event.Channel.Kind == adapters.Direct:
+		return b.outbox.FlushChannels(ctx, platform, event.Channel.ID, string(access.User(platform, event.Sender.ID)))
 	}
-	channels := []string{event.Channel.ID, string(access.User(platform, event.Sender.ID))}
-	if event.Channel.Kind != adapters.Direct {
-		channels[1] = b.platforms[platform].ReviewChannel // which the config may know by an alias
-	}
-	return b.outbox.FlushChannels(ctx, platform, channels...)
+	return b.outbox.FlushChannels(ctx, platform, event.Channel.ID, b.platforms[platform].ReviewChannel) // which the config may know by an alias
 }

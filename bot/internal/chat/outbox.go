@@ -219,11 +219,11 @@ func (o *Outbox) Flush(ctx context.Context, platform string) error {
 
 // FlushChannels is Flush for some channels. A direct chat that the bot has begun goes by its person.
 func (o *Outbox) FlushChannels(ctx context.Context, platform string, channels ...string) error {
-	var lanes []string
+	var keys []string
 	for _, channel := range channels {
-		lanes = append(lanes, storage.Key(platform, channel))
+		keys = append(keys, storage.Key(platform, channel))
 	}
-	return o.lanes.Flush(ctx, lanes)
+	return o.lanes.Flush(ctx, keys)
 }
 
 // PostOf returns what a message stands for, if the bot sent it.

@@ -1,7 +1,6 @@
 package chat
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math/bits"
@@ -133,13 +132,11 @@ func (e outgoing) wanted() bool {
 // settle takes a reply out of the queue. The message is empty if it was dropped.
 func settle(tx *storage.Tx, key string, e outgoing, message string) {
 	queued.Delete(tx, key)
-	undoable, postKey := len(e.Post.Changes) > 0, storage.Key(e.Post.Place.Platform, cmp.Or(e.Reply.Replaces, message))
-	if e.Edits != "" && !undoable {
+	undoable := len(e.Post.Changes) > 0 // so its message may be edited again
+	if e.Edits != "" && undoable {
+		noteChanges(tx, e)
+	} else if e.Edits != "" {
 		messages.Delete(tx, e.Edits)
-	}
-	if edited, ok := posts.Get(tx, postKey); ok && e.Reply.Replaces != "" && undoable {
-		edited.Changes, edited.Opening = e.Post.Changes, e.Edits
-		posts.Put(tx, postKey, edited)
 	}
 	if message == "" || e.Reply.Replaces != "" {
 		return
@@ -148,9 +145,18 @@ func settle(tx *storage.Tx, key string, e outgoing, message string) {
 		e.Post.Opening = e.Reply.ID
 	}
 	e.Post.Sent = tx.Now()
-	posts.Put(tx, postKey, e.Post)
+	posts.Put(tx, storage.Key(e.Post.Place.Platform, message), e.Post)
 	if e.Post.Question != "" || e.Post.Opening != "" {
 		messages.Put(tx, e.Reply.ID, message)
+	}
+}
+
+// noteChanges gives an edited message the changes that its Undo button now stands for.
+func noteChanges(tx *storage.Tx, edit outgoing) {
+	key := storage.Key(edit.Post.Place.Platform, edit.Reply.Replaces)
+	if post, ok := posts.Get(tx, key); ok {
+		post.Changes, post.Opening = edit.Post.Changes, edit.Edits
+		posts.Put(tx, key, post)
 	}
 }
 

@@ -66,7 +66,7 @@ func (e *Editor) Tell(tx *storage.Tx, to origin.Origin, notice adapters.Reply, c
 	line := toldLine{Reply: e.outbox.Add(tx, post, notice), Text: notice.Text, To: to.Actor.ID, Changes: changes}
 	for _, change := range changes {
 		for _, written := range e.applied(tx, change).Written {
-			if fresh.Has(tx, written.ID.String()) {
+			if fresh.Has(tx, written.ID.String()) && !slices.Contains(line.Notes, written.ID) {
 				line.Notes = append(line.Notes, written.ID)
 			}
 		}
@@ -76,24 +76,31 @@ func (e *Editor) Tell(tx *storage.Tx, to origin.Origin, notice adapters.Reply, c
 	}
 }
 
-// amend adds a sentence, which may be empty, to the line that has told of a note. It reports whether there is one.
-func (e *Editor) amend(tx *storage.Tx, from origin.Origin, note skills.ID, sentence string, changes []uint64) bool {
+// amend adds the sentence about a further change to the line that has told of a note. It reports whether there is one.
+func (e *Editor) amend(tx *storage.Tx, from origin.Origin, note skills.ID, sentence string, change uint64) bool {
 	line, _ := toldLines.Get(tx, from.Key())
 	if !slices.Contains(line.Notes, note) {
 		return false
 	}
-	if sentence != "" {
-		line.Text, line.Changes = line.Text+" · "+sentence, append(line.Changes, changes...)
-		post := chat.PostFor(from)
-		post.Changes = line.Changes
-		e.outbox.Rewrite(tx, post, line.Reply, line.Text)
-	}
-	if line.Notes = slices.DeleteFunc(line.Notes, func(other skills.ID) bool { return other == note }); len(line.Notes) == 0 {
-		toldLines.Delete(tx, from.Key())
-	} else {
-		toldLines.Put(tx, from.Key(), line)
-	}
+	line.Text, line.Changes = line.Text+" · "+sentence, append(line.Changes, change)
+	toldLines.Put(tx, from.Key(), line)
+	post := chat.PostFor(from)
+	post.Changes = line.Changes
+	e.outbox.Rewrite(tx, post, line.Reply, line.Text)
 	return true
+}
+
+// releaseLine notes that a note has been compared, and drops its line once that waits for no other.
+func releaseLine(tx *storage.Tx, place origin.Place, note skills.ID) {
+	line, _ := toldLines.Get(tx, place.Key())
+	switch i := slices.Index(line.Notes, note); {
+	case i < 0:
+	case len(line.Notes) == 1:
+		toldLines.Delete(tx, place.Key())
+	default:
+		line.Notes = slices.Delete(line.Notes, i, i+1)
+		toldLines.Put(tx, place.Key(), line)
+	}
 }
 
 func (e *Editor) applied(tx *storage.Tx, change uint64) skills.Applied {

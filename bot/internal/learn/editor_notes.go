@@ -173,7 +173,7 @@ func (e *Editor) Supersede(tx *storage.Tx, newer skills.ID, older skills.Documen
 	if ok && older.ID != 0 {
 		e.replace(tx, from, newer, older)
 	}
-	e.amend(tx, from, newer, "", nil) // the line needn't wait for this note any more
+	releaseLine(tx, from.Place, newer)
 }
 
 func (e *Editor) replace(tx *storage.Tx, from origin.Origin, newer skills.ID, older skills.Document) {
@@ -187,7 +187,7 @@ func (e *Editor) replace(tx *storage.Tx, from origin.Origin, newer skills.ID, ol
 	brief := from.Say(wording.SupersededBriefly, ref, older.Ref(), wording.Code(wording.Clip(older.Body, longestBrief)))
 	_, personal := older.Scope.Person()
 	heardByOthers := personal && from.Channel.Kind != adapters.Direct
-	if !heardByOthers && e.outbox.IsChatService(from.Platform) && e.amend(tx, from, newer, brief, []uint64{applied.ID}) {
+	if !heardByOthers && e.outbox.IsChatService(from.Platform) && e.amend(tx, from, newer, brief, applied.ID) {
 		return
 	}
 	place, ok := origin.Reach(tx, older.Scope, from.Source(), from.Actor.ID)
