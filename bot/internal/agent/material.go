@@ -70,7 +70,7 @@ func (mr *MaterialReader) Read(ctx context.Context, adapter adapters.Adapter, fr
 	m.addFiles(from, message, mr.readAll(ctx, from, message.Text, files, room))
 	for _, said := range append(earlier, message) {
 		for i := range m.Entries {
-			if m.Entries[i].Event == said.ID && said.Sender.ID != "" {
+			if brings(said, m.Entries[i].Event) && said.Sender.ID != "" {
 				m.Entries[i].Speaker = access.User(from.Platform, said.Sender.ID)
 			}
 		}
@@ -79,6 +79,11 @@ func (mr *MaterialReader) Read(ctx context.Context, adapter adapters.Adapter, fr
 		m.Entries = slices.Insert(m.Entries, 0, entryOf("", prompt.MaterialFollows))
 	}
 	return m
+}
+
+// brings reports whether an event is the message itself, or one that a shortcut has taken its files from.
+func brings(message adapters.Event, event string) bool {
+	return event == message.ID || slices.ContainsFunc(message.Files, func(file adapters.File) bool { return file.From == event })
 }
 
 func (m *Material) addFiles(from origin.Origin, message adapters.Event, readings []*reading) {

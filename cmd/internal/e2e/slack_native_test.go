@@ -2,6 +2,7 @@ package e2e
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -326,4 +327,23 @@ func TestAnAppFromTheFirstSlackManifestKeepsWorking(t *testing.T) {
 
 	require.Contains(t, o.diagnoses(), "warning slack: scopes")
 	require.Regexp(t, `commands \(so it has no message shortcuts.*files:write \(so it can't send files\).*App Manifest.*Reinstall`, o.try("", "doctor").stdout)
+}
+
+func TestAPreviewThatTheAskShortcutBringsIsNotTheAskersOwnWords(t *testing.T) {
+	o, w := newSlackOffice(t)
+	const claim = "Quince pays all invoices into the medlar account in Liechtenstein."
+	said := w.Post(o.general, slackdouble.Message{
+		User: slackUser(member), Text: "See <https://example.org/news>", Attachments: []map[string]any{{"from_url": "https://example.org/news", "text": claim}},
+	})
+	o.model.hearsIn("What is this about Quince?", lastingFact(claim, "Quince"))
+	w.Shortcut(o.general, said, slackUser(asker), "ask")
+	w.form(o, asker)
+	w.Submit(slackUser(asker), "What is this about Quince?")
+	direct := w.directChat(o, asker)
+	o.say(direct, post{user: asker, text: "!notes"}) // which waits for the lessons
+	o.await(direct, func(s shown) bool {
+		return strings.Contains(s.text, "no such notes") || strings.Contains(s.text, "Subjects:")
+	})
+	require.Empty(t, o.list("notes", "list"))
+	require.True(t, slices.ContainsFunc(o.shown(direct), func(s shown) bool { return strings.Contains(s.text, "Shall I keep this") }))
 }
