@@ -58,6 +58,9 @@ func (s *session) step(ctx context.Context, roomID id.RoomID) (err error) {
 
 // deliver gives an event to the bot, if that has a use for it. It takes a copy, since reading changes an event.
 func (s *session) deliver(ctx context.Context, roomID id.RoomID, evt event.Event, received time.Time) error {
+	if s.ignores(&evt) {
+		return nil // and needs nothing from the server for that
+	}
 	in, err := s.room(ctx, roomID)
 	if err != nil {
 		return err
@@ -95,17 +98,27 @@ func (s *session) deliver(ctx context.Context, roomID id.RoomID, evt event.Event
 	return err
 }
 
+// ignores reports whether an event is of no use in any room.
+func (s *session) ignores(evt *event.Event) bool {
+	if s.arrives(evt) {
+		return false
+	}
+	fromOtherBot := listed(s.Bots, evt.Sender) && evt.Type.Type != event.EventRedaction.Type
+	return fromOtherBot || evt.Sender == s.client.UserID || evt.StateKey != nil || evt.Unsigned.RedactedBecause != nil
+}
+
+func (s *session) arrives(evt *event.Event) bool {
+	return s.ownMembership(evt) == event.MembershipJoin && !wasJoined(evt)
+}
+
 // incoming translates an event. The result has no sender or channel yet, and is zero if the bot has no use for it.
 func (s *session) incoming(ctx context.Context, in *room, evt *event.Event, sent time.Time) (adapters.Event, error) {
-	arrives := s.ownMembership(evt) == event.MembershipJoin && !wasJoined(evt)
-	// Sync can show the bot's own room half made, and a greeting would get there before the encryption.
-	wantsGreeting := !in.space && !in.own && in.first == in.id
-	switch {
-	case arrives && wantsGreeting:
+	if s.arrives(evt) {
+		// Sync can show the bot's own room half made, and a greeting would get there before the encryption.
+		if in.space || in.own || in.first != in.id {
+			return adapters.Event{}, nil
+		}
 		return adapters.Event{Type: adapters.Joined, ID: evt.ID.String()}, nil
-	case evt.Sender == s.client.UserID || evt.StateKey != nil || evt.Unsigned.RedactedBecause != nil,
-		listed(s.Bots, evt.Sender) && evt.Type.Type != event.EventRedaction.Type:
-		return adapters.Event{}, nil
 	}
 	plain, err := s.awaitKey(ctx, in, evt)
 	if ctx.Err() != nil {

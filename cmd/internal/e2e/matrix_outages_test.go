@@ -53,11 +53,15 @@ func failingRoom(t *testing.T, server *homeserver) {
 	o, r := newMatrixOffice(t, server, inSecret)
 	room := o.join("project", member)
 	o.await(room, func(s shown) bool { return s.choices })
+	state, release := r.relay.hang(room + "/state")
+	// An event that the bot has no use for doesn't wait for the room's state, nor make others wait.
+	_, err := r.people[asker].SendStateEvent(t.Context(), id.RoomID(room), mx.StateTopic, "", fields{"topic": "Plans"})
+	require.NoError(t, err)
+	o.ask("Hello")
 	o.stop()
 	thread := o.mention(room, asker, "First")
 	r.bury(room)
 	gap := r.relay.fail(room + "/messages")
-	state, release := r.relay.hang(room + "/state")
 	o.start()
 	r.relay.await(gap)
 	o.say(room, post{user: asker, thread: thread, text: "Second"})
@@ -74,7 +78,7 @@ func failingRoom(t *testing.T, server *homeserver) {
 	o.next(room, thread)
 	o.next(room, thread)
 	require.Regexp(t, `(?s)First.*Second`, o.model.prompt().text())
-	o.requireQuiet(5)
+	o.requireQuiet(6)
 }
 
 func failingAlias(t *testing.T, server *homeserver) {
