@@ -43,6 +43,8 @@ const (
 	HandOver Op = "hand-over"
 	// Confirm makes an unconfirmed note count.
 	Confirm Op = "confirm"
+	// Unconfirm is the inverse of Confirm.
+	Unconfirm Op = "unconfirm"
 	// Supersede archives a note in favour of the note Into.
 	Supersede Op = "supersede"
 )
@@ -143,6 +145,12 @@ func (l *Library) Apply(tx *storage.Tx, actor access.Actor, change Change) (Appl
 	return p.write(tx, actor), nil
 }
 
+// Check returns what [Library.Apply] would refuse, and writes nothing.
+func (l *Library) Check(tx *storage.Tx, actor access.Actor, change Change) error {
+	_, err := l.planFor(tx, actor, change)
+	return err
+}
+
 // planFor returns a plan that the actor may apply.
 func (l *Library) planFor(tx *storage.Tx, actor access.Actor, change Change) (*plan, error) {
 	p, err := l.plan(tx, change, func(action access.Action, target access.Target) error {
@@ -170,7 +178,7 @@ func (p *plan) write(tx *storage.Tx, actor access.Actor) Applied {
 		applied.Written = append(applied.Written, step.After.Header)
 	}
 	for _, step := range p.steps {
-		p.carry(tx, *step)
+		step.carry(tx, p.steps)
 	}
 	for id, pending := range p.checks {
 		for _, check := range pending {
@@ -185,18 +193,18 @@ func (p *plan) write(tx *storage.Tx, actor access.Actor) Applied {
 }
 
 // carry lets what is stored beside a document follow a merge, its undoing, or a move.
-func (p *plan) carry(tx *storage.Tx, step Step) {
-	id, heir, former := step.After.ID, step.After.MergedInto, step.Before.MergedInto
-	for _, other := range p.steps {
-		if other.After.ID != id {
-			carryChecks(tx, step.After, other.After)
+func (s *Step) carry(tx *storage.Tx, all []*Step) {
+	id, heir, former := s.After.ID, s.After.MergedInto, s.Before.MergedInto
+	for _, other := range all {
+		if other != s && s.handsTo(other) {
+			carryChecks(tx, s.After, other.After)
 		}
 	}
 	switch {
 	case heir == former:
-	case step.After.Kind == Note && heir != 0:
+	case s.After.Kind == Note && heir != 0:
 		predecessors.Put(tx, storage.Key(heir.key(), id.key()), id)
-	case step.After.Kind == Note:
+	case s.After.Kind == Note:
 		predecessors.Delete(tx, storage.Key(former.key(), id.key()))
 	case heir != 0:
 		carryUsage(tx, id, heir, +1)
@@ -205,6 +213,12 @@ func (p *plan) carry(tx *storage.Tx, step Step) {
 		carryUsage(tx, id, former, -1)
 		carryExamples(tx, former, id, true)
 	}
+}
+
+// handsTo reports whether another document takes this one's place, or has one of its learnings afterwards.
+func (s *Step) handsTo(other *Step) bool {
+	held := func(l Learning) bool { return other.After.learning(l.ID) != nil }
+	return s.After.MergedInto == other.After.ID || slices.ContainsFunc(s.Before.Learnings, held) || slices.ContainsFunc(s.After.Learnings, held)
 }
 
 // write stores the step's revision and brings everything that is derived from it up to date.

@@ -160,7 +160,8 @@ func (d Document) Markdown() string {
 	return skillmd.File{Name: path.Base(d.Name), Description: d.Description, SeeAlso: d.SeeAlso, Other: d.FrontMatter, Body: d.Body}.Format()
 }
 
-func (h Header) visibleTo(audience access.Audience) bool {
+// VisibleTo reports whether an audience may see the document.
+func (h Header) VisibleTo(audience access.Audience) bool {
 	othersDraft := h.Unpublished && !audience.Operator && audience.Asker != h.Owner
 	return audience.Sees(h.Scope) && !othersDraft
 }

@@ -120,7 +120,7 @@ func (s Step) inverse(now Document, learned []string) ([]Edit, error) {
 	if created {
 		return edits, nil
 	}
-	if s.Before.authored() != s.After.authored() {
+	if s.rewrites() {
 		if now.authored() != s.After.authored() {
 			return nil, refusal.New("%s was rewritten since, and is at revision %d: %w", now.Ref(), now.Revision, ErrStale)
 		}
@@ -128,6 +128,9 @@ func (s Step) inverse(now Document, learned []string) ([]Edit, error) {
 	}
 	if s.Before.Marks != s.After.Marks {
 		edits = append(edits, Edit{Op: Mark, ID: now.ID, Base: now.Revision, Marks: s.Before.Marks})
+	}
+	if s.Before.Unconfirmed != s.After.Unconfirmed {
+		edits = append(edits, now.Edit(map[bool]Op{true: Unconfirm, false: Confirm}[s.Before.Unconfirmed]))
 	}
 	if s.Before.Owner != s.After.Owner {
 		edits = append(edits, Edit{Op: HandOver, ID: now.ID, Base: now.Revision, Owner: s.Before.Owner})
@@ -177,10 +180,19 @@ func (d Document) authored() string {
 	return d.Markdown() + d.fileList()
 }
 
+// rewrites reports whether the step changes more of the text than its learnings.
+func (s Step) rewrites() bool {
+	sameAround := slices.Equal(s.Before.SeeAlso, s.After.SeeAlso) && slices.Equal(s.Before.Files, s.After.Files)
+	if s.keepsText() && sameAround { // which spares parsing both
+		return false
+	}
+	return s.Before.authored() != s.After.authored()
+}
+
 // OnlyAddsRules reports whether all that the earlier revision says still holds.
 func (s Step) OnlyAddsRules() bool {
 	rules := s.After.Rules()
-	return s.After.State != Archived && s.Before.authored() == s.After.authored() &&
+	return s.After.State != Archived && !s.rewrites() &&
 		!slices.ContainsFunc(s.Before.Rules(), func(rule string) bool { return !slices.Contains(rules, rule) })
 }
 

@@ -43,7 +43,7 @@ func (l *Library) Get(tx *storage.Tx, audience access.Audience, id ID) (Document
 
 // Header is Get without the cost of reading the content.
 func (*Library) Header(tx *storage.Tx, audience access.Audience, id ID) (Header, bool) {
-	if header, ok := headers.Get(tx, id.key()); ok && header.visibleTo(audience) {
+	if header, ok := headers.Get(tx, id.key()); ok && header.VisibleTo(audience) {
 		return header, true
 	}
 	return Header{}, false
@@ -58,7 +58,7 @@ func (*Library) Skills(tx *storage.Tx, audience access.Audience) iter.Seq[Entry]
 		}
 		slices.Sort(ids)
 		for _, id := range ids {
-			if header, _ := headers.Get(tx, id.key()); header.visibleTo(audience) && !yield(entryOf(tx, header)) {
+			if header, _ := headers.Get(tx, id.key()); header.VisibleTo(audience) && !yield(entryOf(tx, header)) {
 				return
 			}
 		}

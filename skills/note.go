@@ -104,7 +104,7 @@ func (l *Library) FindNote(tx *storage.Tx, audience access.Audience, ref string)
 func (*Library) Notes(tx *storage.Tx, audience access.Audience) iter.Seq[Header] {
 	return func(yield func(Header) bool) {
 		for _, header := range headers.Backward(tx, "") {
-			if header.Kind == Note && header.visibleTo(audience) && !yield(header) {
+			if header.Kind == Note && header.VisibleTo(audience) && !yield(header) {
 				return
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"azubi/skills/access"
 	"azubi/skills/internal/bm25"
@@ -74,8 +75,9 @@ func (l *Library) plan(tx *storage.Tx, change Change, permit func(access.Action,
 	if len(p.steps) == 0 {
 		return nil, ErrUnchanged
 	}
+	known := sync.OnceValue(p.earlierText)
 	for _, step := range p.steps {
-		if err := p.check(*step); err != nil {
+		if err := p.check(*step, known); err != nil {
 			return nil, err
 		}
 	}
@@ -131,8 +133,8 @@ func (p *plan) edit(edit Edit) error {
 	case HandOver:
 		doc.Owner = edit.Owner
 		return p.checkFree(doc.Header)
-	case Confirm:
-		doc.Unconfirmed = false
+	case Confirm, Unconfirm:
+		doc.Unconfirmed = edit.Op == Unconfirm
 	case Supersede:
 		return p.supersede(doc, edit.Into)
 	default:
@@ -309,17 +311,28 @@ func (s *Step) unchanged() bool {
 	return sameText && slices.Equal(before.Files, after.Files) && len(before.Learnings) == len(after.Learnings)
 }
 
-func (p *plan) check(step Step) error {
+// earlierText is all that the change's documents have said before it.
+func (p *plan) earlierText() string {
+	var texts []string
+	for _, step := range p.steps {
+		texts = append(texts, step.Before.Description, step.Before.Body)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// keepsText reports whether the step leaves a document's text alone, to the letter.
+func (s Step) keepsText() bool {
+	before, after := s.Before, s.After
+	return before.ID != 0 && before.Description == after.Description && before.Body == after.Body && before.FrontMatter == after.FrontMatter
+}
+
+func (p *plan) check(step Step, known func() string) error {
 	doc := step.After
 	// Imported skills aren't checked for secrets. Their examples show made-up keys, and an admin has chosen them.
 	fromChat := p.change.Source != (Source{})
 	fromModel := p.change.Author.IsAzubi() && !doc.Pristine()
-	if doc.Kind != Skill || fromChat || fromModel {
-		var known []string
-		for _, other := range p.steps {
-			known = append(known, other.Before.Description, other.Before.Body)
-		}
-		if err := checkSecrets(strings.Join(known, "\n"), doc.Description+"\n"+doc.Body); err != nil {
+	if suspect := doc.Kind != Skill || fromChat || fromModel; suspect && !step.keepsText() {
+		if err := checkSecrets(known(), doc.Description+"\n"+doc.Body); err != nil {
 			return err
 		}
 	}

@@ -67,7 +67,7 @@ func refreshSummary(tx *storage.Tx, before, after Document) {
 		return
 	}
 	before.SeeAlso = after.SeeAlso
-	rewritten := before.ID == 0 || before.authored() != after.authored()
+	rewritten := before.ID == 0 || Step{Before: before, After: after}.rewrites()
 	if rewritten && before.ID != 0 {
 		outdateSummary(tx, before, after)
 	}

@@ -74,6 +74,21 @@ func correctionsOf(tx *storage.Tx, audience access.Audience, source ID, passage 
 	return all[max(0, len(all)-most):]
 }
 
+// Corrected returns a source's passages that have a correction which the audience may see, in their order.
+func Corrected(tx *storage.Tx, audience access.Audience, source ID) (all []Passage) {
+	var ids []PassageID
+	for _, t := range corrections.Scan(tx, source.key()) {
+		ids = append(ids, t.Passage)
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Compact(ids) {
+		if passage, _ := GetPassage(tx, audience, id); len(passage.Corrections) > 0 {
+			all = append(all, passage)
+		}
+	}
+	return all
+}
+
 // Changed returns the passage and the correction that a [ChangedJob] is about, unless either has gone.
 func Changed(tx *storage.Tx, key string) (Passage, Correction, bool) {
 	source, note, _ := strings.Cut(key, " ")

@@ -11,6 +11,7 @@ import (
 	"azubi/skills/internal/refusal"
 	"azubi/skills/sources/formats"
 	"azubi/skills/sources/internal/outline"
+	"azubi/storage"
 )
 
 // The refusals of a whole file.
@@ -68,16 +69,26 @@ func Cut(name, text string) (*Document, error) {
 	case len(cut.Passages) > mostPassagesEach:
 		return nil, refusal.New("it has more than %d passages; split it", mostPassagesEach)
 	}
-	doc := &Document{title: cut.Title}
-	var texts []bm25.Text
+	var records []passageRecord
 	for _, passage := range cut.Passages {
 		headings := passage.Headings
 		if len(headings) > 1 && headings[0] == cut.Title {
 			headings = headings[1:]
 		}
-		record := passageRecord{Heading: strings.Join(headings, " › "), Page: passage.Page, Text: passage.Text}
-		doc.passages, texts = append(doc.passages, record), append(texts, record.indexText(cut.Title))
+		records = append(records, passageRecord{Heading: strings.Join(headings, " › "), Page: passage.Page, Text: passage.Text})
 	}
-	doc.analyzed = bm25.AnalyzeAll(texts)
-	return doc, nil
+	return newDocument(cut.Title, records), nil
+}
+
+// Copy returns what [Keep] needs to bring a source back after its removal. It is as slow as [Cut].
+func Copy(tx *storage.Tx, source Source) *Document {
+	return newDocument(source.Title, source.records(tx))
+}
+
+func newDocument(title string, records []passageRecord) *Document {
+	var texts []bm25.Text
+	for _, record := range records {
+		texts = append(texts, record.indexText(title))
+	}
+	return &Document{title: title, passages: records, analyzed: bm25.AnalyzeAll(texts)}
 }
