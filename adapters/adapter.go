@@ -120,6 +120,13 @@ type ThreadLinker interface {
 	LinkInThread(channel, thread, message string) string
 }
 
+// Roster is a [Directory] that knows who is in its channels.
+type Roster interface {
+	// Attends reports whether a person is in a channel now, and gives the channel's name if it has one.
+	// It fails for a channel that the bot isn't in.
+	Attends(ctx context.Context, channel, person string) (name string, present bool, err error)
+}
+
 // Checker is an adapter that can say how it is doing.
 type Checker interface {
 	// Connected reports whether a running adapter gets events now.

@@ -65,3 +65,19 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 	who.Zone = s.zoneOf(ctx, id.UserID(person))
 	return s.channel(ctx, in, team), who, ctx.Err()
 }
+
+// Attends implements [adapters.Roster].
+func (a *Adapter) Attends(ctx context.Context, channel, person string) (name string, present bool, _ error) {
+	s := a.online.Load()
+	if s == nil {
+		return "", false, adapters.ErrOffline
+	}
+	in, err := s.roomOf(ctx, channel)
+	if err != nil {
+		return "", false, err
+	}
+	if !in.joined[s.client.UserID] { // the server then shows the room as it was
+		return "", false, fmt.Errorf("the bot has left the room %s", channel)
+	}
+	return in.name, in.joined[id.UserID(person)], nil
+}

@@ -15,7 +15,8 @@ import (
 
 // room is what the adapter needs of a room's state.
 type room struct {
-	id id.RoomID
+	id   id.RoomID
+	name string
 	// first is the room that upgrades have turned into this one, or else this one.
 	first id.RoomID
 	// predecessor and successor are as the room claims them.
@@ -90,7 +91,7 @@ func contentOf(state mautrix.RoomStateMap, kind event.Type) *event.Content {
 func roomFrom(roomID id.RoomID, state mautrix.RoomStateMap, self id.UserID) *room {
 	creation := contentOf(state, event.StateCreate).AsCreate()
 	r := &room{
-		id: roomID, first: roomID, kind: adapters.Private, space: creation.Type == event.RoomTypeSpace,
+		id: roomID, name: contentOf(state, event.StateRoomName).AsRoomName().Name, first: roomID, kind: adapters.Private, space: creation.Type == event.RoomTypeSpace,
 		predecessor: creation.GetPredecessor().RoomID, successor: contentOf(state, event.StateTombstone).AsTombstone().ReplacementRoom,
 		visibility: contentOf(state, event.StateHistoryVisibility).AsHistoryVisibility(), power: contentOf(state, event.StatePowerLevels).AsPowerLevels(),
 		names: map[id.UserID]string{}, bearers: map[string]int{}, joined: map[id.UserID]bool{},
@@ -120,7 +121,7 @@ func roomFrom(roomID id.RoomID, state mautrix.RoomStateMap, self id.UserID) *roo
 
 // isDirect reports whether a closed room for two is a direct chat: it has no name, or was opened as one.
 func (s *session) isDirect(r *room, state mautrix.RoomStateMap) (bool, error) {
-	if r.own || contentOf(state, event.StateRoomName).AsRoomName().Name == "" {
+	if r.own || r.name == "" {
 		return true, nil
 	}
 	// The state tells of the invitation only until the bot's name or avatar changes.

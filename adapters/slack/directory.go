@@ -146,6 +146,22 @@ func (a *Adapter) Look(ctx context.Context, channel, person string) (adapters.Ch
 	return where, who.Person, forOutbox(err, channel)
 }
 
+// Attends implements [adapters.Roster]. Slack still lists a deactivated person in their channels.
+func (a *Adapter) Attends(ctx context.Context, channel, person string) (name string, present bool, _ error) {
+	if !a.online.Load() {
+		return "", false, adapters.ErrOffline
+	}
+	c, err := a.conversation(ctx, channel)
+	if err != nil || !slices.Contains(c.members, person) {
+		return "", false, err
+	}
+	if c.info.Name != "" && !c.info.IsMpIM {
+		name = "#" + c.info.Name
+	}
+	who, err := a.person(ctx, person)
+	return name, err == nil && !who.deactivated, err
+}
+
 // Link implements [adapters.Directory].
 func (a *Adapter) Link(channel, message string) string { return a.LinkInThread(channel, "", message) }
 

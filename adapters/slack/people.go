@@ -19,7 +19,7 @@ type person struct {
 	adapters.Person
 	// realName and handle tell people of one name apart. The handle is unique.
 	realName, handle string
-	bot              bool
+	bot, deactivated bool
 	// harmless people aren't outsiders, though they are no members: the workspace's bots, and who has left.
 	harmless bool
 }
@@ -55,7 +55,7 @@ func (a *Adapter) remember(user slack.User) {
 		p.handle = cmp.Or(user.Name, user.ID)
 	}
 	ourBot := p.bot && ours
-	p.harmless = user.Deleted || ourBot
+	p.deactivated, p.harmless = user.Deleted, user.Deleted || ourBot
 	p.Person = adapters.Person{ID: user.ID, Name: cmp.Or(user.Profile.DisplayName, p.realName, user.Name), Member: !guest && !p.bot && !user.Deleted, Zone: user.TZ}
 
 	a.mu.Lock()

@@ -11,7 +11,7 @@ import (
 
 func (s *Server) userJSON(id string) object {
 	user := s.users[id]
-	fields := object{"id": id, "team_id": team, "name": strings.ToLower(id[1:]), "real_name": user.RealName, "is_bot": user.Bot, "is_restricted": user.Guest, "profile": object{"display_name": user.Name}}
+	fields := object{"id": id, "team_id": team, "name": strings.ToLower(id[1:]), "real_name": user.RealName, "is_bot": user.Bot, "deleted": user.Deactivated, "is_restricted": user.Guest, "profile": object{"display_name": user.Name}}
 	if user.Foreign {
 		fields["team_id"] = "TFOREIGN"
 	}
@@ -40,6 +40,8 @@ func (s *Server) channelJSON(id string) object {
 	fields := object{"id": id, "is_private": c.Kind != "channel", "is_im": c.Kind == "im", "is_mpim": c.Kind == "mpim", "is_ext_shared": c.Shared}
 	if c.Kind == "im" {
 		fields["user"] = c.Members[0]
+	} else {
+		fields["name"] = strings.ToLower(id[1:])
 	}
 	return fields
 }

@@ -12,7 +12,7 @@ import (
 type User struct {
 	Name, RealName string
 	// Guest is a restricted account, and Foreign one of another organisation.
-	Bot, Guest, Foreign bool
+	Bot, Guest, Foreign, Deactivated bool
 }
 
 // Channel is a conversation. Its Kind is "channel", "group", "im" or "mpim".
@@ -83,6 +83,13 @@ func (s *Server) Join(in, user string) {
 	defer s.change()()
 	s.channels[in].Members = append(s.channels[in].Members, user)
 	s.emitIn(in, "member_joined_channel", object{"type": "member_joined_channel", "user": user, "event_ts": s.timestamp()})
+}
+
+// Leave takes a member out of a channel.
+func (s *Server) Leave(in, user string) {
+	defer s.change()()
+	s.channels[in].Members = slices.DeleteFunc(s.channels[in].Members, func(member string) bool { return member == user })
+	s.emitIn(in, "member_left_channel", object{"type": "member_left_channel", "user": user, "event_ts": s.timestamp()})
 }
 
 // Share opens a channel to another organisation.
