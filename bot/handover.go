@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"azubi/bot/internal/logins"
 	"azubi/bot/internal/schedules"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -17,14 +18,15 @@ type Handover struct {
 	Schedules int `json:"schedules"`
 }
 
-// HandOver gives a person's skills, drafts, sources and tickets to an heir, and stops
-// their schedules. What is in their direct chat stays theirs.
+// HandOver gives a person's skills, drafts, sources and tickets to an heir, and ends
+// their schedules and their logins to the console. What is in their direct chat stays theirs.
 func (b *Bot) HandOver(actor access.Actor, user, heir access.UserID) (done Handover, err error) {
 	err = b.db.Update(func(tx *storage.Tx) error {
 		if err := access.Permit(actor, access.Administer, access.Target{Scope: access.Team}); err != nil {
 			return err
 		}
 		access.Meet(tx, heir, "")
+		logins.EndAll(tx, user)
 		for skill := range b.library.Skills(tx, actor.Audience) {
 			if _, personal := skill.Scope.Person(); skill.Owner != user || personal {
 				continue

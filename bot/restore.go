@@ -8,6 +8,7 @@ import (
 	"azubi/bot/internal/agent"
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/forget"
+	"azubi/bot/internal/logins"
 	"azubi/bot/internal/schedules"
 	"azubi/skills"
 	"azubi/skills/review"
@@ -25,6 +26,7 @@ func AfterRestore(tx *storage.Tx) {
 	inbox.Clear(tx, "")
 	parked.Clear(tx, "")
 	held.Clear(tx, "")
+	logins.Clear(tx)
 	chat.ForgetReplies(tx, func(chat.Post, string) bool { return true })
 	chat.AbandonQuestions(tx, agent.AsksApproval)
 	for job := range jobs.All(tx) {

@@ -44,10 +44,8 @@ func (b *Bot) filesToKeep(ctx context.Context, from origin.Origin, message adapt
 	for _, file := range b.material.Download(ctx, b.platforms[from.Platform].Adapter, from, message) {
 		if file.Refusal() != "" && sources.IsDocument(file.Name) {
 			files = append(files, learn.RefusedFile(file.Name, errors.New(file.Refusal())))
-		} else if text, err := sources.Read(ctx, file.Name, file.Data); err != nil {
-			files = append(files, learn.RefusedFile(file.Name, err))
 		} else {
-			files = append(files, learn.CutFile(file.Name, file.Message(), text))
+			files = append(files, learn.ReadFile(ctx, file.Name, file.Message(), file.Data))
 		}
 	}
 	return files, nil

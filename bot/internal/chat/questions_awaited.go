@@ -31,6 +31,8 @@ type Waiting struct {
 	// Text, Yes and No are empty if the question has to stay in its place.
 	Text, Yes, No string
 	Message, Link string
+	// Card says that it is a proposal's or a ticket's.
+	Card bool
 
 	asked time.Time
 }
@@ -59,13 +61,13 @@ func (qs *Questions) waiting(tx *storage.Tx, person origin.Origin, q Question, s
 	if !sent || !slices.Contains(qs.awaited(q, shown.Place, shown.Basis), id) {
 		return Waiting{}, false
 	}
-	w := Waiting{Message: message, asked: q.Asked}
+	w := Waiting{Message: message, Card: q.forReviewers() && q.Needs != access.Countersign, asked: q.Asked}
 	w.Link = qs.outbox.Link(skills.Source{Platform: person.Platform, Channel: post.Place.Channel.ID, Thread: post.Place.Thread, Message: message})
 	hidden := slices.ContainsFunc(shown.Basis.OrAssumed(shown.Place).Scopes, func(scope access.Scope) bool { return !person.Actor.Audience.Sees(scope) })
 	if hidden || q.admit(&person) != nil {
 		return w, !q.forReviewers() // a reviewer needn't be in a private channel, and then mustn't hear of it
 	}
 	w.Text = q.Text
-	w.Yes, w.No = buttonsOf(person.Language, q.forReviewers() && q.Needs != access.Countersign)
+	w.Yes, w.No = buttonsOf(person.Language, w.Card)
 	return w, true
 }

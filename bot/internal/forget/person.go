@@ -11,6 +11,7 @@ import (
 	"azubi/bot/internal/conversation"
 	"azubi/bot/internal/hints"
 	"azubi/bot/internal/learn"
+	"azubi/bot/internal/logins"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/schedules"
@@ -36,6 +37,7 @@ func (f *Forgetter) Person(tx *storage.Tx, actor access.Actor, user access.UserI
 	}
 	schedules.CancelAll(tx, actor, user)
 	hints.ForgetPerson(tx, user)
+	logins.EndAll(tx, user)
 	quotesTheirs := quoting(tx, user, files)
 	gone := f.eraseRuns(tx, user, documents, quotesTheirs)
 	if err := f.Library.Destroy(tx, actor, gone.notes); err != nil {

@@ -40,13 +40,40 @@ const mostUndoable = 50
 // Make applies a change that carries no private words, or proposes it if the
 // person may not apply it. It returns what to tell them.
 func (e *Editor) Make(tx *storage.Tx, from origin.Origin, kind review.Kind, reason string, edits ...skills.Edit) (string, error) {
-	change := e.wordless(tx, from, reason, edits)
-	applied, err := e.apply(tx, from, change)
-	if errors.Is(err, access.ErrDenied) {
-		proposal, err := review.Propose(tx, e.library, from.Actor, review.Proposal{Kind: kind, Change: change})
-		return from.Say(wording.Proposed, proposal.ID), err
+	outcome, err := Submit(tx, e.library, from.Actor, kind, e.wordless(tx, from, reason, edits))
+	if err != nil || outcome.Proposal != "" {
+		return from.Say(wording.Proposed, outcome.Proposal), err
 	}
-	return from.Say(wording.Changed, describeChange(from, applied)), err
+	makeUndoable(tx, from, outcome.Applied)
+	return from.Say(wording.Changed, describeChange(from, outcome.Applied)), nil
+}
+
+// Outcome is what has become of a change: it was applied, or is the proposal with this id.
+type Outcome struct {
+	Applied  skills.Applied
+	Proposal string
+}
+
+// Split returns the ids of the changes that were applied, and those of the proposals.
+func Split(outcomes []Outcome) (changes []uint64, proposals []string) {
+	for _, outcome := range outcomes {
+		if outcome.Proposal != "" {
+			proposals = append(proposals, outcome.Proposal)
+		} else {
+			changes = append(changes, outcome.Applied.ID)
+		}
+	}
+	return changes, proposals
+}
+
+// Submit applies a change, or proposes it if the actor may not apply it.
+func Submit(tx *storage.Tx, library *skills.Library, actor access.Actor, kind review.Kind, change skills.Change) (Outcome, error) {
+	applied, err := library.Apply(tx, actor, change)
+	if !errors.Is(err, access.ErrDenied) {
+		return Outcome{Applied: applied}, err
+	}
+	proposal, err := review.Propose(tx, library, actor, review.Proposal{Kind: kind, Change: change})
+	return Outcome{Proposal: proposal.ID}, err
 }
 
 // Draft applies an edit that makes or revises the sender's draft.
@@ -83,10 +110,14 @@ func (e *Editor) wordless(tx *storage.Tx, from origin.Origin, reason string, edi
 func (e *Editor) apply(tx *storage.Tx, from origin.Origin, change skills.Change) (skills.Applied, error) {
 	applied, err := e.library.Apply(tx, from.Actor, change)
 	if err == nil {
-		made, _ := chat.Undoable.Get(tx, from.Key())
-		chat.Undoable.Put(tx, from.Key(), append(made[max(0, len(made)-mostUndoable):], applied.ID))
+		makeUndoable(tx, from, applied)
 	}
 	return applied, err
+}
+
+func makeUndoable(tx *storage.Tx, from origin.Origin, applied skills.Applied) {
+	made, _ := chat.Undoable.Get(tx, from.Key())
+	chat.Undoable.Put(tx, from.Key(), append(made[max(0, len(made)-mostUndoable):], applied.ID))
 }
 
 func describeChange(from origin.Origin, applied skills.Applied) string {

@@ -2,6 +2,7 @@ package learn
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"azubi/bot/internal/conversation"
@@ -27,6 +28,24 @@ func CutFile(name, event, text string) File {
 	}
 	doc, err := sources.Cut(name, skills.Redact(text))
 	return File{name: name, event: event, digest: sources.Digest([]byte(text)), doc: doc, fault: err}
+}
+
+// ReadFile is [CutFile] for a file's bytes.
+func ReadFile(ctx context.Context, name, event string, data []byte) File {
+	text, err := sources.Read(ctx, name, data)
+	if err != nil {
+		return RefusedFile(name, err)
+	}
+	return CutFile(name, event, text)
+}
+
+// Keep makes the file a source, in the scope where the actor speaks. It takes the place of the file's message.
+func (f File) Keep(tx *storage.Tx, actor access.Actor, place skills.Source) (sources.Source, skills.Outcome, error) {
+	if f.fault != nil {
+		return sources.Source{}, "", f.fault
+	}
+	place.Message = f.event
+	return sources.Keep(tx, actor, sources.Source{Name: f.name, Scope: actor.Scope, Owner: actor.ID, Attached: place, Digest: f.digest}, f.doc)
 }
 
 // replaces reports whether keeping the file would overwrite another version.
@@ -87,13 +106,7 @@ func (*Editor) KeepFiles(tx *storage.Tx, from origin.Origin, files []File) strin
 	var said, added []string
 	first, whom := "", from.Word(whoSees(from.Actor.Scope))
 	for _, file := range files {
-		message := from.Source()
-		message.Message = file.event
-		kept, outcome, err := sources.Source{}, skills.Outcome(""), file.fault
-		if err == nil {
-			wanted := sources.Source{Name: file.name, Scope: from.Actor.Scope, Owner: from.Actor.ID, Attached: message, Digest: file.digest}
-			kept, outcome, err = sources.Keep(tx, from.Actor, wanted, file.doc)
-		}
+		kept, outcome, err := file.Keep(tx, from.Actor, from.Source())
 		name := wording.Code(file.name)
 		switch {
 		case err != nil:

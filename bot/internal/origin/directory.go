@@ -3,6 +3,7 @@ package origin
 import (
 	"context"
 	"slices"
+	"sync"
 
 	"azubi/adapters"
 	"azubi/skills/access"
@@ -21,6 +22,9 @@ type Directory struct {
 	DB         *storage.DB
 	Platforms  map[string]Platform // by name
 	SettingsOf func(Place) Settings
+
+	// unreadable has when each channel's roster last failed.
+	unreadable sync.Map
 }
 
 // Of is the origin of an event that someone has sent in a place.

@@ -34,7 +34,7 @@ func (c *Cards) Text(tx *storage.Tx, language wording.Language, proposal review.
 	return wording.Paragraphs(
 		CardTitle(language, proposal),
 		language.Say(wording.CardAuthor, authorName(tx, language, proposal.Change.Author), wording.Text(wording.Clip(language.Word(proposal.Change.Reason), 600))),
-		c.evidence(tx, language, proposal.Evidence, proposal.Change.Reason), diff, more, trialText(language, proposal)), rest
+		c.evidence(tx, language, proposal.Evidence, proposal.Change.Reason), diff, more, TrialText(language, proposal)), rest
 }
 
 // TicketText is the card of a ticket for which there is no change to show.
@@ -67,7 +67,8 @@ func (c *Cards) evidence(tx *storage.Tx, language wording.Language, all []review
 	return strings.Join(lines, "\n")
 }
 
-func trialText(language wording.Language, proposal review.Proposal) string {
+// TrialText says how a proposal has fared in its trial. It may be empty.
+func TrialText(language wording.Language, proposal review.Proposal) string {
 	result := proposal.Trial
 	switch first := proposal.Change.Edits[0]; {
 	case result.Pending:
@@ -104,7 +105,16 @@ var titles = map[review.Kind]string{
 
 // CardTitle is a card's first line.
 func CardTitle(language wording.Language, proposal review.Proposal) string {
+	return language.Say(wording.CardTitle, proposal.ID, Aim(language, proposal))
+}
+
+// Aim says what a proposal sets out to do.
+func Aim(language wording.Language, proposal review.Proposal) string {
+	const mostNamed = 10
 	names := proposal.Skills
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed:mostNamed], "…")
+	}
 	what := language.Say(cmp.Or(titles[proposal.Kind], wording.CardUpdate), wording.Codes(names))
 	switch {
 	case proposal.Ticket != "":
@@ -116,7 +126,7 @@ func CardTitle(language wording.Language, proposal review.Proposal) string {
 	case proposal.Kind == review.Rehome:
 		what = language.Say(wording.CardRehome, wording.Codes(names[1:]))
 	}
-	return language.Say(wording.CardTitle, proposal.ID, what)
+	return what
 }
 
 func authorName(tx *storage.Tx, language wording.Language, user access.UserID) string {
