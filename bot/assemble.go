@@ -16,6 +16,7 @@ import (
 	"azubi/bot/internal/prompt"
 	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/schedules"
+	"azubi/bot/internal/tending"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -74,7 +75,7 @@ func New(config Config) *Bot {
 	b.observer = &learn.Observer{DB: db, Library: library, Model: model, Editor: b.editor, Writer: writer, Tickets: tickets, Log: log}
 	b.commands = &commands.Set{
 		DB: db, Library: library, Editor: b.editor, Cards: b.cards, Scopes: b.scopes, Gate: b.gate, Tickets: tickets, Questions: b.questions, Outbox: b.outbox,
-		DreamJob: config.DreamJob, Stop: b.stop, Checks: checking.Describer{Library: library, Judging: config.judging()},
+		DreamJob: config.DreamJob, ConsoleURL: config.Console.URL, Stop: b.stop, Checks: checking.Describer{Library: library, Judging: config.judging()},
 	}
 
 	serverTools := &agent.ServerTools{DB: db, Library: library, Pool: config.Servers, Rules: map[string]agent.ToolRules{}}
@@ -93,6 +94,8 @@ func New(config Config) *Bot {
 
 	b.commands.MeaningOf = b.agent.MeaningOf
 	b.forgetter = &forget.Forgetter{DB: db, Library: library, Agent: b.agent, Editor: b.editor, Cards: b.cards, Questions: b.questions, Outbox: b.outbox}
+	b.index = &tending.Index{DB: db, Library: library}
+	b.console = b.newConsole()
 
 	b.cards.Register()
 	b.commands.Register()

@@ -18,12 +18,14 @@ import (
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/checking"
 	"azubi/bot/internal/commands"
+	"azubi/bot/internal/console"
 	"azubi/bot/internal/forget"
 	"azubi/bot/internal/lanes"
 	"azubi/bot/internal/learn"
 	"azubi/bot/internal/origin"
 	"azubi/bot/internal/reviewing"
 	"azubi/bot/internal/schedules"
+	"azubi/bot/internal/tending"
 	"azubi/bot/internal/wording"
 	"azubi/skills"
 	"azubi/skills/review"
@@ -58,6 +60,8 @@ type Bot struct {
 	observer  *learn.Observer
 	gate      *reviewing.Gate
 	forgetter *forget.Forgetter
+	index     *tending.Index
+	console   *console.Console
 
 	checkMaker *checking.Maker
 }
@@ -77,6 +81,7 @@ func (b *Bot) Run(ctx context.Context) error {
 		b.log.Error("older rules get their checks only once they are used", "error", err)
 	}
 	group.Go(func() error { return b.carryOn(ctx) })
+	group.Go(b.warmConsole)
 	var remote atomic.Int32
 	for _, platform := range b.platforms {
 		if !platform.Local {

@@ -63,6 +63,7 @@ type Config struct {
 	NoHints bool
 	// JudgedChecks says whether the model judges each answer by the rules that code can't check. If it is nil, it does unless Careful is set.
 	JudgedChecks *bool
+	Console      Console
 	// OnRun, unless it is nil, hears of each run that has ended. It must not block.
 	OnRun func(runs.Run)
 }

@@ -9,12 +9,14 @@ import (
 	"azubi/bot/internal/chat"
 	"azubi/bot/internal/conversation"
 	"azubi/skills/access"
+	"azubi/skills/sources"
 	"azubi/storage"
 )
 
 // forgetMessage removes a deleted message's text from all that is stored.
 func (b *Bot) forgetMessage(tx *storage.Tx, platform, message string) {
 	b.forgetter.Message(tx, platform, message)
+	b.console.Forget(func(s sources.Source) bool { return s.Attached.Platform == platform && s.Attached.Message == message })
 	for key, e := range b.comingOf(tx, inbox, platform, message) {
 		if e.Approved != nil { // since the deletion came
 			b.cancel(tx, key, e)
@@ -32,6 +34,8 @@ func (b *Bot) Erase(actor access.Actor, user access.UserID, keepNotes bool) erro
 		if b.forgetEvents(tx, user) {
 			return errors.New("a turn of theirs is under way; try again when it has ended")
 		}
+		tx.OnCommit(b.index.Outdate)
+		b.console.Forget(func(s sources.Source) bool { return s.Owner == user || s.Scope == access.PersonScope(user) })
 		return b.forgetter.Person(tx, actor, user, keepNotes)
 	})
 }

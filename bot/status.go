@@ -26,32 +26,32 @@ type Parked struct {
 }
 
 // Status reads the queues.
-func (b *Bot) Status() (Status, error) {
-	return storage.Read(b.db, func(tx *storage.Tx) Status {
-		status := Status{Waiting: map[string]int{"events": 0, "replies": chat.WaitingReplies(tx), "jobs": 0}, Online: map[string]bool{}}
-		for range inbox.Keys(tx, "") {
-			status.Waiting["events"]++
+func (b *Bot) Status() (Status, error) { return storage.Read(b.db, b.status) }
+
+func (b *Bot) status(tx *storage.Tx) Status {
+	status := Status{Waiting: map[string]int{"events": 0, "replies": chat.WaitingReplies(tx), "jobs": 0}, Online: map[string]bool{}}
+	for range inbox.Keys(tx, "") {
+		status.Waiting["events"]++
+	}
+	for _, e := range parked.Readable(tx, "") {
+		status.Parked = append(status.Parked, Parked{"event", e.Event.ID, "the log has the cause"})
+	}
+	for id, failure := range chat.ParkedReplies(tx) {
+		status.Parked = append(status.Parked, Parked{"reply", id, failure})
+	}
+	for job := range jobs.All(tx) {
+		if job.Parked {
+			status.Parked = append(status.Parked, Parked{"job", strings.TrimSpace(job.Kind + " " + job.Key), job.Failure})
+		} else if !job.Due.After(tx.Now()) {
+			status.Waiting["jobs"]++
 		}
-		for _, e := range parked.Readable(tx, "") {
-			status.Parked = append(status.Parked, Parked{"event", e.Event.ID, "the log has the cause"})
+	}
+	for name, platform := range b.platforms {
+		if checker, ok := platform.Adapter.(adapters.Checker); ok {
+			status.Online[name] = checker.Connected()
 		}
-		for id, failure := range chat.ParkedReplies(tx) {
-			status.Parked = append(status.Parked, Parked{"reply", id, failure})
-		}
-		for job := range jobs.All(tx) {
-			if job.Parked {
-				status.Parked = append(status.Parked, Parked{"job", strings.TrimSpace(job.Kind + " " + job.Key), job.Failure})
-			} else if !job.Due.After(tx.Now()) {
-				status.Waiting["jobs"]++
-			}
-		}
-		for name, platform := range b.platforms {
-			if checker, ok := platform.Adapter.(adapters.Checker); ok {
-				status.Online[name] = checker.Connected()
-			}
-		}
-		return status
-	})
+	}
+	return status
 }
 
 // Unpark drops all that is parked or, with retry, queues it again.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 
@@ -12,7 +13,7 @@ import (
 )
 
 func (c *cli) chatCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, withConsole bool
 	var options app.ChatOptions
 	command := c.command("chat", "Talk to the bot in the terminal", cobra.NoArgs, func(ctx context.Context, _ []string) error {
 		options.Partials = !asJSON && isTerminal(os.Stdin) && isTerminal(os.Stdout)
@@ -24,6 +25,11 @@ func (c *cli) chatCommand() *cobra.Command {
 			defer func() { _ = log.Close() }()
 			c.client.Log = newLog(c.client.Config, log)
 		}
+		if withConsole {
+			options.OnConsole = func(link string) {
+				fmt.Fprintf(os.Stderr, "See what I know in the web console. !console gives a new link:\n%s\n\n", link)
+			}
+		}
 		return c.client.Chat(ctx, options, func(ctx context.Context, session app.Session) error {
 			if asJSON {
 				return session(ctx, os.Stdin, os.Stdout)
@@ -33,6 +39,7 @@ func (c *cli) chatCommand() *cobra.Command {
 	})
 	command.Flags().BoolVar(&asJSON, "json", false, "read events and print replies as JSON lines")
 	command.Flags().BoolVar(&options.LocalModel, "local-model", false, "with no model configured, download and run an open one (AZUBI_LOCAL_MODEL names another)")
+	command.Flags().BoolVar(&withConsole, "console", false, "serve the web console meanwhile, and print a link to it")
 	return command
 }
 

@@ -32,8 +32,8 @@ func run() int {
 
 	c := &cli{}
 	root := group("azubi", "A team chat bot that learns from emoji and corrections",
-		c.initCommand(), c.serveCommand(), c.chatCommand(), c.skillsCommand(), c.sourcesCommand(), c.rulesCommand(), c.toolsCommand(), c.feedbackCommand(), c.notesCommand(), c.runsCommand(),
-		c.ticketsCommand(), c.reviewCommand(), c.dreamCommand(), c.reportCommand(), c.spendingCommand(), c.auditCommand(), c.peopleCommand(),
+		c.initCommand(), c.serveCommand(), c.chatCommand(), c.consoleCommand(), c.skillsCommand(), c.sourcesCommand(), c.rulesCommand(), c.toolsCommand(), c.feedbackCommand(), c.notesCommand(), c.runsCommand(),
+		c.bulkCommand(), c.ticketsCommand(), c.reviewCommand(), c.dreamCommand(), c.reportCommand(), c.spendingCommand(), c.auditCommand(), c.peopleCommand(),
 		c.doctorCommand(), c.backupCommand(), c.restoreCommand(), c.compactCommand(), c.exportAllCommand(), c.parkedCommand(), versionCommand())
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.PersistentFlags().StringVar(&c.configFlag, "config", "", "the config `file` (or AZUBI_CONFIG)")

@@ -42,6 +42,8 @@ type Set struct {
 	Checks    checking.Describer
 	// DreamJob is the kind of job that !dream queues, with the key "now".
 	DreamJob string
+	// ConsoleURL is empty while the console is off.
+	ConsoleURL string
 	// Stop cancels the turns in a place, and reports whether there were any.
 	Stop func(*storage.Tx, origin.Origin) bool
 	// MeaningOf returns nil where a search has to go by words.
@@ -136,6 +138,7 @@ func groups() []group {
 		{"scope", "[team|here]", wording.HelpScope, call.scope, typed},
 		{Stop, "", wording.HelpStop, call.stop, typed},
 		{"new", "", wording.HelpNew, call.startAfresh, typed},
+		{"console", "", wording.HelpConsole, call.console, typed},
 		{"help", "", wording.HelpHelp, call.help, reads},
 	}}}
 }

@@ -33,7 +33,8 @@ func (l Language) Word(english string) string {
 		return english
 	}
 	return cmp.Or(german[english], germanLearning[english], germanLessons[english], germanChecks[english], germanReview[english], germanGovernance[english], germanCauses[english],
-		germanSources[english], germanTools[english], germanSchedules[english], germanFiles[english], germanControls[english], english)
+		germanSources[english], germanTools[english], germanSchedules[english], germanFiles[english], germanControls[english],
+		germanConsole[english], germanPages[english], english)
 }
 
 // Say translates a format and fills it in. Errors among the arguments are

@@ -58,4 +58,6 @@ type app struct {
 	dream    *dream.Dream
 	// monitor is nil unless the bot is served with a listener.
 	monitor *monitor.Monitor
+	// console is nil unless it is served.
+	console *consoleListener
 }

@@ -60,6 +60,7 @@ func (a *app) assemble(model llm.Config, servers []mcp.Server, platforms ...bot.
 		Steps: cfg.Limits.Steps, TurnTime: cfg.Limits.LongestTurn, TurnsPerHour: cfg.Limits.TurnsPerHour,
 		CardsPerDay: cfg.Review.CardsPerDay, OpenCards: cfg.Review.OpenCards, AutoApply: cfg.Review.AutoKinds, OnlyByCommand: !cfg.Learning.FromConversation,
 		NoBuiltInTools: !cfg.Model.BuiltInTools, Careful: cfg.Learning.Careful, JudgedChecks: cfg.Learning.JudgedChecks, NoHints: !cfg.Learning.Hints, OnRun: a.monitor.Ran,
+		Console: a.consoleSettings(),
 	}
 	for id, channel := range cfg.Channels {
 		settings.Channels[id] = bot.Channel(channel)

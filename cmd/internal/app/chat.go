@@ -23,6 +23,8 @@ type ChatOptions struct {
 	Partials bool `json:"partials"`
 	// LocalModel starts an open model if none is configured.
 	LocalModel bool `json:"-"`
+	// OnConsole, unless it is nil, has the web console served during the chat, and gets the admin's link.
+	OnConsole func(link string) `json:"-"`
 }
 
 // A Session reads events from in and writes replies to out, both as JSON lines.
@@ -36,6 +38,11 @@ func (c *Client) Chat(ctx context.Context, options ChatOptions, present func(con
 	}
 	if conn == nil {
 		return c.local.chat(ctx, options, present)
+	}
+	if options.OnConsole != nil { // the running bot may have none
+		if link, err := ConsoleLink.Call(ctx, c, None{}); err == nil {
+			options.OnConsole(link)
+		}
 	}
 	return present(ctx, func(ctx context.Context, in io.Reader, out io.Writer) error {
 		input, _ := json.Marshal(options)
@@ -56,6 +63,11 @@ func (a *app) chat(ctx context.Context, options ChatOptions, present func(contex
 			defer startLocalEmbedding(ctx, &model)()
 		}
 	}
+	if options.OnConsole != nil {
+		if err := a.openConsole(ctx, cmp.Or(a.config.Console.Listen, "127.0.0.1:0")); err != nil {
+			return err
+		}
+	}
 	a.assemble(model, servers)
 	if err := a.bot.Settle(true); err != nil { // post the waiting cards, since only serve follows the review schedule
 		return err
@@ -74,6 +86,13 @@ func (a *app) chat(ctx context.Context, options ChatOptions, present func(contex
 			if err := a.jobs.Drain(ctx, began, skills.EmbedJob); err != nil {
 				return err
 			}
+		}
+		if options.OnConsole != nil {
+			link, err := a.bot.ConsoleLink(operator.ID)
+			if err != nil {
+				return err
+			}
+			options.OnConsole(link)
 		}
 		return present(ctx, func(ctx context.Context, in io.Reader, out io.Writer) error {
 			return a.chatSession(ctx, began, terminal.Session{In: in, Out: out, Partials: options.Partials})

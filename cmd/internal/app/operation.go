@@ -71,7 +71,7 @@ func (a *app) serveControl(ctx context.Context, request control.Request) (json.R
 		ListRules, SwitchCheck, ListFeedback, ListProposals, ShowProposal, DecideProposal, UndoProposal, DreamNow, TestSkills,
 		knownSources, keepSources, ListSources, RemoveSources, SearchSources, SyncSources, Embed,
 		describeTools, ListTickets, ListNotes, ListSubjects, ListRuns, BuildReport, SumSpending, ListAudit,
-		WriteBackup, Compact, checkData, ListParked, Unpark, ListPeople, HandOver, ErasePerson,
+		WriteBackup, Compact, checkData, ListParked, Unpark, ListPeople, HandOver, ErasePerson, ConsoleLink, Bulk, UndoChange,
 	} {
 		if output, served, err := op.serve(ctx, a, request); served {
 			return output, err

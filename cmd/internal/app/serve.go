@@ -35,11 +35,14 @@ func (a *app) serve(ctx context.Context) error {
 		return err
 	}
 	var listener net.Listener
-	if address := a.config.Monitoring.Listen; address != "" {
+	if address := string(a.config.Monitoring.Listen); address != "" {
 		if listener, err = new(net.ListenConfig).Listen(ctx, "tcp", address); err != nil {
 			return fmt.Errorf("monitoring.listen: %w", err)
 		}
 		a.monitor = monitor.New()
+	}
+	if err := a.openConsole(ctx, a.config.Console.Listen); err != nil {
+		return err
 	}
 	a.assemble(model, servers, platforms...)
 	if err := cmp.Or(a.schedule(), a.watchMirror(), a.watchFolders(), a.queueEmbedding()); err != nil {
@@ -52,17 +55,21 @@ func (a *app) serve(ctx context.Context) error {
 		a.log.Warn("no platform is configured, so only `azubi chat` reaches the bot")
 	}
 	return a.run(ctx, jobs.Beginning, func(ctx context.Context) error {
+		log := a.log.With("data", a.dataDir)
+		if a.console != nil {
+			log = log.With("console", a.console.url)
+		}
 		if listener != nil {
-			a.log.Info("serving", "data", a.dataDir, "monitoring", listener.Addr().String())
+			log.Info("serving", "monitoring", listener.Addr().String())
 			return a.monitor.Serve(ctx, listener, a.status)
 		}
-		a.log.Info("serving", "data", a.dataDir)
+		log.Info("serving")
 		<-ctx.Done()
 		return nil
 	})
 }
 
-// run runs the bot, the control socket and the jobs queued after the mark, for
+// run runs the bot, the console, the control socket and the jobs queued after the mark, for
 // as long as foreground takes.
 func (a *app) run(ctx context.Context, after jobs.Mark, foreground func(context.Context) error) error {
 	listener, err := control.Listen(ctx, a.dataDir)
@@ -82,6 +89,9 @@ func (a *app) run(ctx context.Context, after jobs.Mark, foreground func(context.
 		return a.bot.Run(ctx)
 	})
 	group.Go(func() error { return a.jobs.Run(ctx, after) })
+	if a.console != nil {
+		group.Go(func() error { return a.serveConsole(ctx) })
+	}
 	group.Go(func() error { listener.Serve(ctx, a.serveControl); return nil })
 	group.Go(func() error {
 		defer stop()

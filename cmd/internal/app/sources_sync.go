@@ -9,6 +9,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"time"
 
 	"azubi/cmd/internal/config"
 	"azubi/cmd/internal/folders"
@@ -23,6 +24,9 @@ const syncJob = "sources.sync."
 
 // troubles has what the last sync of each folder has found wrong, so that the reviewers hear of it once.
 const troubles storage.Table[[]string] = "sources.troubles"
+
+// synced has when each folder's last sync ended.
+const synced storage.Table[time.Time] = "sources.synced"
 
 // mostTroubles is how many of them are kept and told.
 const mostTroubles = 10
@@ -72,10 +76,7 @@ var SyncSources = Operation[None, []Synced]{"sources.sync", func(a *app, ctx con
 func (a *app) syncFolder(ctx context.Context, name string, folder config.Folder) (Tally, error) {
 	a.syncing.Lock()
 	defer a.syncing.Unlock()
-	run := &Import{Client: &Client{local: a}, Filing: Filing{Folder: name, Link: folder.Link, Owner: access.UserID(folder.Owner)}}
-	if platform, channel, ok := strings.Cut(folder.Channel, ":"); ok {
-		run.Scope = access.ChannelScope(platform, channel)
-	}
+	run := &Import{Client: &Client{local: a}, Filing: Filing{Folder: name, Link: folder.Link, Owner: access.UserID(folder.Owner), Scope: scopeOf(folder)}}
 	listing := listFolder(ctx, folder.Folder)
 	if err := run.Add(ctx, listing); err != nil {
 		return run.Tally, err
@@ -97,6 +98,13 @@ func (a *app) syncFolder(ctx context.Context, name string, folder config.Folder)
 		return run.Tally, err
 	}
 	return run.Tally, a.reportTroubles(name, run.scope(), run.Refused)
+}
+
+func scopeOf(folder config.Folder) access.Scope {
+	if platform, channel, ok := strings.Cut(folder.Channel, ":"); ok {
+		return access.ChannelScope(platform, channel)
+	}
+	return access.Team
 }
 
 // listFolder takes a folder without documents for a drive that isn't mounted.
@@ -139,6 +147,7 @@ func (a *app) reportTroubles(name string, scope access.Scope, all []string) erro
 		told = append(told, fmt.Sprintf("%d more, which `azubi sources sync` lists", len(all)-len(told)))
 	}
 	return a.db.Update(func(tx *storage.Tx) error {
+		synced.Put(tx, name, tx.Now())
 		if last, _ := troubles.Get(tx, name); slices.Equal(last, told) {
 			return nil
 		}

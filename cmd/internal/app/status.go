@@ -1,6 +1,8 @@
 package app
 
 import (
+	"time"
+
 	"azubi/cmd/internal/monitor"
 )
 
@@ -11,14 +13,19 @@ func (a *app) status() (monitor.Status, error) {
 	for _, parked := range queues.Parked {
 		status.Parked[parked.Kind]++
 	}
-	// A date in the future would keep an alert on the backup's age quiet.
-	now := a.db.Now()
-	if latest, found := a.latestBackup(now); found && !latest.Made.After(now) {
-		status.LastBackup = latest.Made
-	}
+	status.LastBackup = a.lastBackup()
 	status.DatabaseBytes, _ = a.db.Size()
 	if err == nil && a.db.WriteFault() != nil {
 		err = a.db.CheckWrites() // an idle bot wouldn't notice that there is room again
 	}
 	return status, err
+}
+
+// lastBackup is zero if there is none. A date in the future would keep an alert on the backup's age quiet.
+func (a *app) lastBackup() time.Time {
+	now := a.db.Now()
+	if latest, found := a.latestBackup(now); found && !latest.Made.After(now) {
+		return latest.Made
+	}
+	return time.Time{}
 }

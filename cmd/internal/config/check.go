@@ -1,12 +1,9 @@
 package config
 
 import (
-	"cmp"
-	"net"
 	"net/url"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -42,7 +39,8 @@ func (f *file) checkValues(config *Config) {
 	f.atLeast("retention_days", config.RetentionDays, 0)
 	f.atLeast("dream.archive_after_days", config.Dream.ArchiveAfterDays, 1)
 	f.atLeast("learning.passes", config.Learning.Passes, 1)
-	f.checkListener(&config.Monitoring)
+	f.checkListen("monitoring.listen", &config.Monitoring.Listen)
+	f.checkConsole(&config.Console)
 	f.checkGovernance(config)
 	f.checkFolders(config)
 	if len(config.Languages) == 0 || slices.Contains(config.Languages, "") {
@@ -79,21 +77,6 @@ func (f *file) duration(key, text string) time.Duration {
 		f.fault(key, `has to be a duration like "90s" or "5m"`)
 	}
 	return duration
-}
-
-// checkListener keeps a bare port on this machine.
-func (f *file) checkListener(monitoring *Monitoring) {
-	if monitoring.Listen == "" {
-		return
-	}
-	host, port, err := net.SplitHostPort(monitoring.Listen)
-	if err != nil {
-		host, port = "", monitoring.Listen
-	}
-	if _, err := strconv.ParseUint(port, 10, 16); err != nil {
-		f.fault("monitoring.listen", `has to be a port like "9464", or an address like "0.0.0.0:9464"`)
-	}
-	monitoring.Listen = net.JoinHostPort(cmp.Or(host, "127.0.0.1"), port)
 }
 
 func (f *file) checkService(table string, service *Service) {

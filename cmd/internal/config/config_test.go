@@ -21,7 +21,7 @@ func TestTheExampleLoadsAndShowsEveryKeyWithItsDefault(t *testing.T) {
 	require.NoError(t, err)
 
 	for _, table := range []any{
-		Config{}, Model{}, Service{}, Persona{}, Outsiders{}, Channel{}, ToolServer{}, Limits{}, Learning{}, Review{}, Dream{}, Backup{}, Monitoring{}, Mirror{}, Emoji{}, Slack{}, Matrix{},
+		Config{}, Model{}, Service{}, Persona{}, Outsiders{}, Channel{}, ToolServer{}, Limits{}, Learning{}, Review{}, Dream{}, Backup{}, Monitoring{}, Console{}, Mirror{}, Emoji{}, Slack{}, Matrix{},
 	} {
 		for field := range reflect.TypeOf(table).Fields() {
 			if key := field.Tag.Get("toml"); key != "-" && !field.Anonymous {

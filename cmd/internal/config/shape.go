@@ -46,7 +46,7 @@ func fits(value any, wanted reflect.Type) bool {
 	case string:
 		return wanted.Kind() == reflect.String
 	case int64:
-		return wanted.Kind() == reflect.Int || wanted.Kind() == reflect.Float64
+		return wanted.Kind() == reflect.Int || wanted.Kind() == reflect.Float64 || wanted == reflect.TypeFor[Listen]()
 	case float64:
 		return wanted.Kind() == reflect.Float64
 	case bool:

@@ -29,6 +29,7 @@ type Config struct {
 	Dream         Dream                 `toml:"dream"`
 	Backup        Backup                `toml:"backup"`
 	Monitoring    Monitoring            `toml:"monitoring"`
+	Console       Console               `toml:"console"`
 	Mirror        Mirror                `toml:"mirror"`
 	Slack         Slack                 `toml:"slack"`
 	Matrix        Matrix                `toml:"matrix"`
@@ -183,7 +184,15 @@ type Backup struct {
 // Monitoring is the [monitoring] table.
 type Monitoring struct {
 	// Listen has a host once it is checked.
-	Listen string `toml:"listen"`
+	Listen Listen `toml:"listen"`
+}
+
+// Console is the [console] table.
+type Console struct {
+	// Listen has a host once it is checked.
+	Listen Listen `toml:"listen"`
+	// URL is empty if people reach it where it listens.
+	URL string `toml:"url"`
 }
 
 // Mirror is the [mirror] table.
