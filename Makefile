@@ -14,6 +14,7 @@ TARGETS := linux-amd64 linux-arm64 darwin-amd64 darwin-arm64 windows-amd64
 
 BENCH := cmd/internal/bench
 INTEROP := cmd/internal/e2e/interop
+SCRIPT := bot/internal/console/static/console.js
 SERVERS := $(BUILD)/tool-servers
 PYTHON := $(BUILD)/venv/bin/python
 
@@ -28,7 +29,7 @@ build:
 run: build
 	@"$(AZUBI)" --data "$(AZUBI_DATA)" skills import docs/examples
 	@"$(AZUBI)" --data "$(AZUBI_DATA)" sources add docs/handbook
-	@"$(AZUBI)" --data "$(AZUBI_DATA)" chat --local-model
+	@"$(AZUBI)" --data "$(AZUBI_DATA)" chat --local-model --console
 
 # The end-to-end tests build the binary themselves, so Go's test cache can't tell when it changed.
 test: $(DENDRITE)
@@ -50,13 +51,16 @@ test-soak:
 test-interop: $(PYTHON) $(SERVERS)/installed
 	AZUBI_TEST_PYTHON="$(CURDIR)/$(PYTHON)" AZUBI_TEST_TOOL_SERVERS="$(CURDIR)/$(SERVERS)" go test $(TAGS) -count=1 -parallel 4 -run Interop ./cmd/internal/e2e
 
-lint: $(LINTER) $(PYTHON)
+lint: $(LINTER) $(PYTHON) $(SERVERS)/installed
 	go vet ./...
 	go vet $(TAGS) ./...
 	"$(LINTER)" run ./...
 	cd $(BENCH) && go vet ./... && "$(CURDIR)/$(LINTER)" run ./...
 	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m ruff check --no-cache && "$(CURDIR)/$(PYTHON)" -m ruff format --no-cache --check
 	cd $(INTEROP) && "$(CURDIR)/$(PYTHON)" -m mypy --cache-dir "$(CURDIR)/$(BUILD)/mypy" .
+	cp $(INTEROP)/eslint.config.mjs "$(SERVERS)"
+	"$(SERVERS)/node_modules/.bin/eslint" --config "$(SERVERS)/eslint.config.mjs" $(SCRIPT)
+	"$(SERVERS)/node_modules/.bin/tsc" --noEmit --strict --allowJs --checkJs --target es2022 --lib es2022,dom $(SCRIPT)
 
 # AZUBI_BENCH_SKILLS names a folder of real skills. BASE is another binary to compare
 # with, and ONLY a pattern that picks benchmarks by name. See docs/performance.md.

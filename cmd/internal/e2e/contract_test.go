@@ -15,6 +15,7 @@ func runContract(t *testing.T, connect newPlatform) {
 		"the whole loop":                              wholeLoop,
 		"it speaks only when spoken to":               speaksOnlyWhenSpokenTo,
 		"called into a thread, it reads it":           readsTheThread,
+		"the console follows who is in a channel":     consoleInChannels,
 		"a direct chat runs inline":                   directChat,
 		"a closed channel is asked once":              closedChannel,
 		"a guest keeps the team's skills out":         guestsReadAlong,

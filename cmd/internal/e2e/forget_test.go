@@ -29,6 +29,7 @@ var (
 		gate inbox inbox.parked learning.lines outbox outbox.parked proposals questions runs runs.calls runs.feedback schedules
 		sources sources.log sources.names sources.passages subjects subjects.aliases subjects.shelves subjects.spellings tickets`)
 	tablesWithoutText = strings.Fields(`adapters.state cards cards.daily cards.digest channels channels.private channels.seen
+		console.links console.logins sources.synced
 		conversations.current conversations.erased conversations.holders documents.categories documents.files documents.learnings documents.predecessors
 		documents.ranking documents.upstreams documents.usage dream.fingerprints dream.verdicts forget.quotes format hints hints.ids inbox.reactions
 		inbox.receipts inbox.threads index index.segments index.tools jobs jobs.agenda jobs.appointments jobs.queued learning.changed learning.fresh

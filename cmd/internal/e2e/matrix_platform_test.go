@@ -112,6 +112,11 @@ func (r *rooms) bring(room, user string) {
 	r.people[user].enter(room)
 }
 
+func (r *rooms) leave(room, user string) {
+	_, err := r.people[user].LeaveRoom(r.t.Context(), id.RoomID(room))
+	require.NoError(r.t, err)
+}
+
 func (r *rooms) content(what post) *mx.MessageEventContent {
 	content := &mx.MessageEventContent{MsgType: mx.MsgText, Body: what.text, Mentions: &mx.Mentions{}}
 	if what.user == robot {

@@ -14,6 +14,7 @@ const (
 	asker    = "asker"
 	member   = "member"
 	reviewer = "reviewer"
+	admin    = "admin"
 	guest    = "guest"
 	// robot is another bot.
 	robot = "robot"
@@ -28,6 +29,8 @@ type platform interface {
 	// open makes a closed channel, or a direct chat if it has no name, and brings the bot in.
 	open(name string, with ...string) (channel string)
 	bring(channel, user string)
+	// leave takes a user out of a channel. To leave a direct chat, their account is closed where that is the only way.
+	leave(channel, user string)
 
 	say(channel string, what post) (id string)
 	edit(channel, id, text string)

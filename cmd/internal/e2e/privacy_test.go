@@ -95,6 +95,7 @@ func oneOf[T any](random *rand.Rand, choices ...T) T { return choices[random.Int
 
 func (p *play) add(channel adapters.Channel, speaker string) {
 	p.setChannel(channel)
+	p.setRoster(channel.ID, speaker)
 	p.places, p.members[channel.ID] = append(p.places, channel.ID), speaker
 }
 
@@ -242,6 +243,30 @@ func (p *play) checkPrompts() {
 	}
 }
 
+// checkConsole follows every link as each person. What was said in private is for those who are there, for as long as it is private.
+func (p *play) checkConsole() {
+	p.setChannel(chatWith(admin))
+	for _, person := range []string{asker, member, reviewer, admin} {
+		pages, own := p.logIn(person).crawl("/", "/rules?q=zq", "/notes?state=archived", "/skills?state=archived", "/sources?q=Quince"), 0
+		for address, page := range pages {
+			page = formToken.ReplaceAllString(page, "")
+			for _, word := range marker.FindAllString(page, -1) {
+				from := p.homes[word]
+				ownChannel := from.member == person && p.channel(from.ID).Kind != adapters.Public
+				require.True(p.t, ownChannel || !from.isPrivate(), "%s reads %s at %s, which is from %+v", person, word, address, from)
+				if from.isPrivate() {
+					own++
+				}
+			}
+			for _, word := range regretted.FindAllString(page, -1) {
+				_, deleted := p.deleted[word]
+				require.False(p.t, deleted, "%s was deleted: %s", word, address)
+			}
+		}
+		require.Equal(p.t, person == asker || person == member, own > 0, person)
+	}
+}
+
 // randomID matches a reply's, which can spell a marked word by chance.
 var randomID = regexp.MustCompile(`"r-[a-z2-7]+"`)
 
@@ -267,7 +292,7 @@ func (p *play) checkExports() {
 }
 
 // AZUBI_TEST_SEEDS sets how many plays there are.
-func TestMarkedTextGetsIntoNoPromptMessageOrExportWhereItDoesNotBelong(t *testing.T) {
+func TestMarkedTextGetsIntoNoPromptMessagePageOrExportWhereItDoesNotBelong(t *testing.T) {
 	t.Parallel()
 	seeds := uint64(4)
 	_, _ = fmt.Sscan(os.Getenv("AZUBI_TEST_SEEDS"), &seeds)
@@ -282,6 +307,7 @@ func TestMarkedTextGetsIntoNoPromptMessageOrExportWhereItDoesNotBelong(t *testin
 				require.NoError(t, err)
 			}
 			p.catchUp()
+			p.checkConsole()
 			p.stop()
 
 			p.checkMessages()

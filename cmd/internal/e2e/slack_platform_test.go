@@ -69,6 +69,14 @@ func (w *workspace) open(name string, with ...string) string {
 
 func (w *workspace) bring(channel, user string) { w.Join(channel, slackUser(user)) }
 
+func (w *workspace) leave(channel, user string) {
+	if strings.HasPrefix(channel, "D") {
+		w.SetUser(slackUser(user), slackdouble.User{Name: user, Deactivated: true})
+	} else {
+		w.Leave(channel, slackUser(user))
+	}
+}
+
 func (w *workspace) say(channel string, what post) string {
 	message := slackdouble.Message{User: slackUser(what.user), Thread: what.thread}
 	message.Text = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;").Replace(what.text)

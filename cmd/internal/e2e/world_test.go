@@ -23,6 +23,7 @@ import (
 	"azubi/bot"
 	"azubi/dream"
 	"azubi/skills"
+	"azubi/skills/access"
 	"azubi/storage"
 	"azubi/storage/jobs"
 )
@@ -34,8 +35,11 @@ type world struct {
 	offline  bool
 	// looked has the channels that were asked about and not yet written to, as they were then.
 	looked map[string]adapters.Channel
-	said   []saying
-	links  chan adapters.Link
+	// rosters has who is in each shared channel. Gone are those who have left the team, and demoted those who have become guests.
+	rosters       map[string][]string
+	gone, demoted map[string]bool
+	said          []saying
+	links         chan adapters.Link
 }
 
 // lostChannel takes no message.
@@ -48,7 +52,10 @@ type saying struct {
 }
 
 func newWorld() *world {
-	return &world{channels: map[string]adapters.Channel{}, looked: map[string]adapters.Channel{}, links: make(chan adapters.Link)}
+	return &world{
+		channels: map[string]adapters.Channel{}, looked: map[string]adapters.Channel{}, links: make(chan adapters.Link),
+		rosters: map[string][]string{}, gone: map[string]bool{}, demoted: map[string]bool{},
+	}
 }
 
 func personCalled(name string) adapters.Person {
@@ -76,7 +83,37 @@ func (w *world) Look(_ context.Context, channel, person string) (adapters.Channe
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.looked[channel] = w.channels[channel]
-	return w.channels[channel], personCalled(person), nil
+	who := personCalled(person)
+	who.Member = who.Member && !w.demoted[person]
+	return w.channels[channel], who, nil
+}
+
+func (w *world) Attends(_ context.Context, channel, person string) (name string, present bool, _ error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.offline {
+		return "", false, adapters.ErrOffline
+	}
+	inChannel := channel == chatWith(person).ID || slices.Contains(w.rosters[channel], person)
+	return "#" + channel, inChannel && !w.gone[person], nil
+}
+
+func (w *world) setRoster(channel string, people ...string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.rosters[channel] = people
+}
+
+func (w *world) setGuest(person string) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.demoted[person] = true
+}
+
+func (w *world) setGone(person string, gone bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.gone[person] = gone
 }
 
 func (w *world) Send(_ context.Context, reply adapters.Reply) (string, error) {
@@ -165,7 +202,10 @@ func (r *resident) start() {
 	r.bot = bot.New(bot.Config{
 		DB: db, Library: library, Model: client, Jobs: r.jobs, Log: log, Servers: servers, TurnsPerHour: 10_000, CardsPerDay: 100, OpenCards: 100,
 		ToolRules: map[string]bot.ToolRules{"tools": {ReadOnly: []string{"status"}}},
-		Platforms: []bot.Platform{{Adapter: r.world, ReviewChannel: "review", Reviewers: []string{reviewer}}},
+		Platforms: []bot.Platform{{Adapter: r.world, ReviewChannel: "review", Reviewers: []string{reviewer}, Admins: []string{admin}}},
+		Console: bot.Console{URL: residentConsole, Folders: func(*storage.Tx) []bot.SyncedFolder {
+			return []bot.SyncedFolder{{Name: "handbook", Scope: access.Team, Job: "sync"}}
+		}},
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	var running sync.WaitGroup
