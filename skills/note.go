@@ -206,6 +206,9 @@ func (p *plan) checkNote(doc Document) error {
 
 func (p *plan) supersede(older *Document, by ID) error {
 	newer, _ := headers.Get(p.tx, by.key())
+	if i := slices.IndexFunc(p.steps, func(s *Step) bool { return s.After.ID == by }); i >= 0 {
+		newer = p.steps[i].After.Header
+	}
 	twoNotes := older.Kind == Note && newer.Kind == Note && older.ID != by
 	bothLive := older.State == Live && newer.State == Live
 	lessCertain := newer.Unconfirmed && !older.Unconfirmed
