@@ -38,6 +38,8 @@ type Bulk struct {
 // BulkResult is what a [Bulk] has changed, or would change.
 type BulkResult struct {
 	Rows []BulkRow
+	// Revived has the ids of the older notes that count again, since those that replaced them are forgotten.
+	Revived []string
 	// Left is how many more pass the filter than one change takes.
 	Left int
 	// Changes has the ids for [Bot.Undo], and Proposals those of what the actor may not apply.
@@ -72,6 +74,9 @@ func (b *Bot) Bulk(actor access.Actor, bulk Bulk) (result BulkResult, err error)
 	err = cmp.Or(b.index.Refresh(), b.db.View(func(tx *storage.Tx) error {
 		rows := b.index.Select(tx, access.Within(filter.Scope), work.Kind, filter) // which leaves people's drafts alone
 		items, result.Left = work.Choose(tx, work.Refs(rows))
+		for _, note := range work.Revived(tx, items) {
+			result.Revived = append(result.Revived, note.Ref())
+		}
 		if result.Rows = b.bulkRows(items, rows); len(items) == 0 {
 			return nil
 		}
@@ -92,14 +97,14 @@ func (b *Bot) Bulk(actor access.Actor, bulk Bulk) (result BulkResult, err error)
 }
 
 func (b *Bot) bulkRows(items []tending.Item, found []*tending.Row) (rows []BulkRow) {
-	byRef := map[tending.Ref]*tending.Row{}
+	changed := map[skills.ID]time.Time{}
 	for _, row := range found {
-		byRef[row.Ref] = row
+		changed[row.Document] = row.At
 	}
 	for _, item := range items {
 		rows = append(rows, BulkRow{
 			ID: cmp.Or(item.Rule.ID, item.Header.Ref()), Skill: item.Name, Text: cmp.Or(item.Rule.Rule, item.Description),
-			Author: byRef[item.Ref].Author, At: b.library.Local(byRef[item.Ref].At),
+			Author: cmp.Or(item.Rule.Author, item.Owner), At: b.library.Local(cmp.Or(item.Rule.At, changed[item.ID])),
 		})
 	}
 	return rows

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ func (c *cli) bulkCommand() *cobra.Command {
 		group("notes", "Change the notes that pass a filter",
 			c.bulkAction("notes", "confirm", "Confirm notes"),
 			c.bulkAction("notes", "forget", "Forget notes"),
-			c.bulkAction("notes", "restore", "Bring forgotten and superseded notes back")),
+			c.bulkAction("notes", "restore", "Bring forgotten notes back")),
 		undo)
 }
 
@@ -74,6 +75,9 @@ func checkFilter(bulk bot.Bulk) error {
 	if strings.TrimSpace(string(bulk.Author)+bulk.Skill+bulk.Subject+bulk.Words+bulk.Since+bulk.Until) == "" {
 		return errors.New("give at least one filter, such as --author or --until")
 	}
+	if kind, _, _ := strings.Cut(string(bulk.Scope), ":"); !slices.Contains([]string{"", "team", "channel", "person"}, kind) {
+		return fmt.Errorf("a scope is written like channel:slack:C0123ABCD, not %q", bulk.Scope)
+	}
 	for _, day := range []string{bulk.Since, bulk.Until} {
 		if _, err := time.Parse(time.DateOnly, day); err != nil && day != "" {
 			return fmt.Errorf("a day is written like 2026-03-01, not %q", day)
@@ -106,6 +110,9 @@ func printBulk(result bot.BulkResult, bulk bot.Bulk, asJSON bool) error {
 		fmt.Fprintf(os.Stderr, "Changed: %d. `azubi bulk undo %s` takes that back.\n", len(lines), change)
 	default:
 		fmt.Fprintf(os.Stderr, "This is a preview. Add --apply to change these %d.\n", len(lines))
+	}
+	if len(result.Revived) > 0 {
+		fmt.Fprintf(os.Stderr, "They have replaced older notes, which then count again: %s. `azubi notes list --all` shows those.\n", strings.Join(result.Revived, ", "))
 	}
 	if result.Left > 0 {
 		fmt.Fprintf(os.Stderr, "One change takes no more. Run it again for the other %d.\n", result.Left)

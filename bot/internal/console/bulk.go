@@ -15,6 +15,7 @@ import (
 var (
 	errNothingChosen = refuse(http.StatusUnprocessableEntity, "select at least one row first")
 	errNothingToDo   = refuse(http.StatusUnprocessableEntity, "that would change none of the selected rows")
+	errRowsChanged   = refuse(http.StatusConflict, "some of these have changed in the meantime, so nothing was done; here they are as they stand now")
 	errTooManyRows   = refuse(http.StatusRequestEntityTooLarge, "that is too many rows at once")
 )
 
@@ -25,7 +26,9 @@ type workPreview struct {
 	Count string
 	// Left is how many more the filter has found, and Skipped how many of the selected wouldn't change.
 	Left, Skipped int
-	Proposes      bool
+	// Proposes says that it needs a reviewer, and Final that the reader gives up the right to undo it.
+	Proposes, Final bool
+	Revived         []skills.Header
 	// Skills and People are the targets to choose from.
 	Skills []string
 	People []access.UserID
@@ -93,6 +96,7 @@ func (v *visit) previewWork() error {
 			return nil, errNothingToDo
 		}
 		p.Count, p.Skipped = v.countOf(p.Kind, len(p.Items)), len(refs)-len(p.Items)-p.Left
+		p.Final, p.Revived = v.givesAway(p.Work, p.Items), p.Work.Revived(v.tx, p.Items)
 		switch p.Action {
 		case tending.Move:
 			p.Skills, p.Proposes = v.skillNames(p.Items[0].Scope), !v.may(access.Restructure, p.Items[0].Scope, "")
@@ -112,17 +116,26 @@ func (v *visit) applyWork() error {
 			return notice{}, err
 		}
 		work := v.work()
-		items, left := work.Choose(v.tx, refs)
+		items, err := work.Exactly(v.tx, refs)
+		if err != nil {
+			return notice{}, errRowsChanged
+		}
 		if len(items) == 0 {
 			return notice{}, errNothingToDo
 		}
-		if left > 0 {
-			return notice{}, errTooManyRows
-		}
 		outcomes, err := work.Do(v.tx, items)
-		return v.noticeOf(v.say(labels["done"][string(work.Action)], v.countOf(work.Kind, len(items))), outcomes...), err
+		told := v.noticeOf(v.say(labels["done"][string(work.Action)], v.countOf(work.Kind, len(items))), outcomes...)
+		if v.givesAway(work, items) {
+			told.Changes = nil
+		}
+		return told, err
 	})
 	return v.orAgain(err, (*visit).previewWork)
+}
+
+// givesAway reports whether the reader hands over a skill that they then have no say in.
+func (v *visit) givesAway(work tending.Work, items []tending.Item) bool {
+	return work.Action == tending.HandOver && slices.ContainsFunc(items, func(skill tending.Item) bool { return !v.may(access.Maintain, skill.Scope, "") })
 }
 
 func (v *visit) countOf(kind tending.Kind, number int) string {

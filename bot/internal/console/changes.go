@@ -5,7 +5,6 @@ import (
 	"slices"
 	"time"
 
-	"azubi/bot/internal/learn"
 	"azubi/bot/internal/tending"
 	"azubi/skills"
 	"azubi/skills/access"
@@ -79,14 +78,11 @@ func (v *visit) undo() error {
 			return notice{}, err
 		}
 		slices.SortFunc(rows, func(a, b string) int { return naturalNumber(b) - naturalNumber(a) })
-		var outcomes []learn.Outcome
 		for _, row := range rows {
-			applied, err := tending.Undo(v.tx, v.Library, v.reader.Origin, uint64(naturalNumber(row)))
-			if err != nil {
+			if _, err := tending.Undo(v.tx, v.Library, v.reader.Origin, uint64(naturalNumber(row))); err != nil {
 				return notice{}, err
 			}
-			outcomes = append(outcomes, learn.Outcome{Applied: applied})
 		}
-		return v.noticeOf(v.say("That is undone."), outcomes...), nil
+		return notice{Text: v.say("That is undone.")}, nil
 	})
 }

@@ -97,27 +97,33 @@ func (v *visit) logOut() error {
 // loggedIn lets only a member's own requests through.
 func loggedIn(handle handler) handler {
 	return func(v *visit) error {
-		cookie, err := v.r.Cookie(v.cookieName())
-		if err != nil {
-			return errLoggedOut
+		denied := v.authenticate()
+		if v.r.Method == http.MethodPost { // also without a login, so that the page can hand back what was typed
+			denied = cmp.Or(denied, v.readForm(denied == nil && v.r.URL.Path == "/sources"))
 		}
-		direct, err := v.holder(logins.Find, cookie.Value, errLoggedOut)
-		if err != nil {
-			return err
-		}
-		if _, err := v.identify(direct); err != nil {
-			return err
-		}
-		if v.login = cookie.Value; v.r.Method == http.MethodPost {
-			if err := v.readForm(); err != nil {
-				return err
-			}
+		if denied != nil {
+			return denied
 		}
 		if err := v.Index.Refresh(); err != nil {
 			return err
 		}
 		return handle(v)
 	}
+}
+
+func (v *visit) authenticate() error {
+	cookie, err := v.r.Cookie(v.cookieName())
+	if err != nil {
+		return errLoggedOut
+	}
+	direct, err := v.holder(logins.Find, cookie.Value, errLoggedOut)
+	if err != nil {
+		return err
+	}
+	if _, err = v.identify(direct); err == nil {
+		v.login = cookie.Value
+	}
+	return err
 }
 
 // holder returns the direct chat of the person who has a link or login, and takes on their language.
@@ -162,9 +168,9 @@ func (v *visit) formToken() string {
 }
 
 // readForm keeps an upload in memory, so that no document is left in a temporary file.
-func (v *visit) readForm() error {
+func (v *visit) readForm(upload bool) error {
 	limit := int64(largestForm)
-	if v.r.URL.Path == "/sources" {
+	if upload {
 		limit = largestUpload
 	}
 	if v.r.ContentLength > limit {

@@ -83,11 +83,7 @@ func (v *visit) note() error {
 		p.Corrected, _ = v.Library.Header(v.tx, v.audience, note.Corrects)
 		p.Corrections = v.Library.WithCorrections(v.tx, v.audience, []skills.Header{note.Header})
 		p.Corrections = p.Corrections[:len(p.Corrections)-1]
-		for _, reinstating := range v.Library.Forgetting(v.tx, note.Header)[1:] {
-			if older, ok := v.Library.Header(v.tx, v.audience, reinstating.ID); ok {
-				p.Replaced = append(p.Replaced, older)
-			}
-		}
+		p.Replaced = tending.Item{Header: note.Header}.Replaced(v.tx, v.Library, v.audience)
 		return p, nil
 	})
 }

@@ -72,7 +72,7 @@ func (v *visit) describeCheck(check skills.RuleCheck) template.HTML {
 
 func (v *visit) namedRule() (ruleRow, error) {
 	rule, ok := v.loadRule(tending.ParseRef(v.r.PathValue("rule")))
-	if !ok {
+	if !ok || rule.State == skills.Archived {
 		return rule, errNotFound
 	}
 	return rule, nil

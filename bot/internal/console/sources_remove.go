@@ -18,7 +18,6 @@ const removalLifetime = 10 * time.Minute
 var (
 	errSynced      = refuse(http.StatusUnprocessableEntity, "a synced source would come back, so delete its file in the folder instead")
 	errRemovalGone = refuse(http.StatusConflict, "it is too late to bring them back, so upload them again")
-	errNameTaken   = refuse(http.StatusConflict, "another source has taken one of their names")
 )
 
 type removedSource struct {
@@ -37,8 +36,8 @@ func (b *removalBox) put(login string, removed []removedSource) {
 	time.AfterFunc(removalLifetime, func() { b.byLogin.CompareAndDelete(login, stillHeld.Value()) })
 }
 
-func (b *removalBox) take(login string) []removedSource {
-	if held, ok := b.byLogin.LoadAndDelete(login); ok {
+func (b *removalBox) get(login string) []removedSource {
+	if held, ok := b.byLogin.Load(login); ok {
 		return *held.(*[]removedSource)
 	}
 	return nil
@@ -108,18 +107,19 @@ func (v *visit) removeSources() error {
 
 func (v *visit) restoreSources() error {
 	return v.write(func() (notice, error) {
-		removed := v.removals.take(v.login)
+		removed := v.removals.get(v.login)
 		if removed == nil {
 			return notice{}, errRemovalGone
 		}
+		told := notice{Text: v.say("That is undone.")}
 		for _, one := range removed {
 			if _, taken := sources.Named(v.tx, one.Scope, one.Name); taken {
-				return notice{}, errNameTaken
-			}
-			if _, _, err := sources.Keep(v.tx, v.reader.Actor, one.Source, one.content); err != nil {
+				told.Problems = append(told.Problems, v.say("There is a new %s, which stays as it is.", one.Name))
+			} else if _, _, err := sources.Keep(v.tx, v.reader.Actor, one.Source, one.content); err != nil {
 				return notice{}, err
 			}
 		}
-		return notice{Text: v.say("That is undone.")}, nil
+		v.tx.OnCommit(func() { v.removals.byLogin.Delete(v.login) })
+		return told, nil
 	})
 }

@@ -85,7 +85,7 @@ type refusedPage struct {
 }
 
 func (v *visit) showRefusal(refused *refusal) {
-	page := refusedPage{refused.status, sentence(v.language.Cause(refused.cause)), refused == errLoggedOut, cmp.Or(v.typed("text", ""), v.typed("body", ""))}
+	page := refusedPage{refused.status, sentence(v.language.Cause(refused.cause)), refused == errLoggedOut, wording.Paragraphs(v.typed("description", ""), v.typed("text", ""), v.typed("body", ""))}
 	v.refused = refused
 	if err := v.show("refused", func() (any, error) { return page, nil }); err != nil {
 		http.Error(v.w, page.Cause, page.Status)

@@ -47,25 +47,59 @@ type Work struct {
 	Source  skills.Source
 }
 
-// Choose returns the items that the action would change, as many as one change takes, and how many it leaves for another.
+// Choose returns the items that the action would change, as they are now and as many as one change takes.
+// It also says how many it leaves for another.
 func (w Work) Choose(tx *storage.Tx, refs []Ref) (items []Item, left int) {
 	taken, documents := map[Ref]bool{}, map[skills.ID]bool{}
-	for _, ref := range refs {
+	for _, ref := range w.outsideTarget(tx, refs) {
 		oneSkillTooMany := w.Kind != Notes && len(documents) == mostSkills && !documents[ref.Document]
 		if oneSkillTooMany || len(items) == MostRows {
 			left++
 		} else if item, ok := Load(tx, w.Library, w.Actor.Audience, w.Kind, ref); ok && w.Changes(item.Header) && !taken[ref] {
+			item.Ref.Revision = item.Revision
 			items, taken[ref], documents[ref.Document] = append(items, item), true, true
 		}
 	}
 	return items, left
 }
 
-// Refs names the rows that the action may change. It spares [Work.Choose] reading the others.
+// Exactly is [Work.Choose] for rows that someone has been shown. It refuses if one of them has changed since.
+func (w Work) Exactly(tx *storage.Tx, refs []Ref) ([]Item, error) {
+	refs = w.outsideTarget(tx, refs)
+	items, _ := w.Choose(tx, refs)
+	unchanged := func(item Item, ref Ref) bool { return item.Ref == ref || item.Ref.Learning != "" }
+	if len(items) > 0 && !slices.EqualFunc(items, refs, unchanged) {
+		return nil, skills.ErrStale
+	}
+	return items, nil
+}
+
+// outsideTarget leaves out the rules that a move would leave where they are.
+func (w Work) outsideTarget(tx *storage.Tx, refs []Ref) []Ref {
+	if w.Action != Move {
+		return refs
+	}
+	into, _ := w.Library.Find(tx, w.Actor.Audience, w.Target)
+	return slices.DeleteFunc(slices.Clone(refs), func(ref Ref) bool { return ref.Document == into.ID })
+}
+
+// Revived returns the notes that count again once those that have replaced them are forgotten.
+func (w Work) Revived(tx *storage.Tx, items []Item) (older []skills.Header) {
+	if w.Action != Forget {
+		return nil
+	}
+	for _, item := range items {
+		older = append(older, item.Replaced(tx, w.Library, w.Actor.Audience)...)
+	}
+	return older
+}
+
+// Refs names the rows of a list that the action may change. It spares [Work.Choose] reading the others.
+// What has been replaced would stand beside its successor, so it comes back only if someone picks it.
 func (w Work) Refs(rows []*Row) (refs []Ref) {
 	for _, row := range rows {
 		header := skills.Header{State: row.State, Scope: row.Scope, Owner: row.Author, About: skills.About{Unconfirmed: row.Unconfirmed}}
-		if w.Changes(header) {
+		if w.Changes(header) && !row.replaced {
 			refs = append(refs, row.Ref)
 		}
 	}
@@ -108,9 +142,6 @@ func (w Work) plan(tx *storage.Tx, items []Item) (changes []skills.Change, err e
 	}
 	positions := map[audience]int{}
 	for _, item := range items {
-		if item.ID == into.ID {
-			continue
-		}
 		readers := audience{item.Scope, item.Unpublished}
 		if _, begun := positions[readers]; !begun {
 			positions[readers] = len(changes)
@@ -119,14 +150,10 @@ func (w Work) plan(tx *storage.Tx, items []Item) (changes []skills.Change, err e
 		change := &changes[positions[readers]]
 		change.Edits = append(change.Edits, w.edits(tx, item, into.ID)...)
 	}
-	if len(changes) == 0 {
-		return nil, skills.ErrUnchanged
-	}
 	return changes, nil
 }
 
 func (w Work) edits(tx *storage.Tx, item Item, into skills.ID) []skills.Edit {
-	item.Revision = item.Ref.Revision // so that nobody acts on a text that they haven't seen
 	switch w.Action {
 	case Unlearn:
 		return item.Unlearning(tx, w.Library, w.Actor.Audience)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 	"time"
-	"unicode"
 
 	"azubi/bot/internal/wording"
 	"azubi/skills"
@@ -17,8 +16,8 @@ import (
 )
 
 const (
-	// Only so many of a search's words are also looked for in whole texts, and each finds so many documents there.
-	mostRanked, mostHits = 3, 300
+	// The first mostRanked words of a search are also looked for in whole texts, each in its mostHits best matches.
+	mostRanked, mostHits = 3, 100
 	// Unconfirmed stands in a filter for the state of the live notes that nobody has confirmed.
 	Unconfirmed skills.State = "unconfirmed"
 )
@@ -49,9 +48,16 @@ func (x *Index) Select(tx *storage.Tx, audience access.Audience, kind Kind, f Fi
 		rows = slices.DeleteFunc(rows, func(row *Row) bool { return !slices.ContainsFunc(names, row.about) })
 	}
 	for i, word := range strings.Fields(fold(f.Words)) {
-		inText := sync.OnceValue(func() map[skills.ID]bool { return x.having(tx, audience, kind, word) })
+		likely := sync.OnceValue(func() map[skills.ID]bool { return x.likely(tx, audience, kind, word) })
+		inWholeText := func(row *Row) bool {
+			if kind == Rules || i >= mostRanked || !likely()[row.Document] {
+				return false
+			}
+			doc, _ := x.Library.Get(tx, audience, row.Document)
+			return strings.Contains(fold(doc.Body), word)
+		}
 		rows = slices.DeleteFunc(rows, func(row *Row) bool {
-			return !strings.Contains(row.words, word) && (i >= mostRanked || !inText()[row.Document])
+			return !strings.Contains(row.words, word) && !inWholeText(row)
 		})
 	}
 	slices.Reverse(rows) // which leaves little to sort, since later notes have higher ids
@@ -94,24 +100,17 @@ func (r *Row) about(subject string) bool {
 	return slices.ContainsFunc(r.Subjects, func(own string) bool { return strings.EqualFold(own, subject) })
 }
 
-// having asks recall's index for a word, since a row has only the beginning of its text.
-func (x *Index) having(tx *storage.Tx, audience access.Audience, kind Kind, word string) map[skills.ID]bool {
-	search := x.Library.SearchNotes
+// likely asks recall's index which documents may have a word, since a row has only the beginning of its text.
+func (x *Index) likely(tx *storage.Tx, audience access.Audience, kind Kind, word string) map[skills.ID]bool {
+	search, found := x.Library.SearchNotes, map[skills.ID]bool{}
 	if kind == Skills {
 		search = x.Library.Search
 	}
-	found := map[skills.ID]bool{}
-	// Recall would take "e-mail" for two words, and be content with either.
-	if kind == Rules || strings.ContainsFunc(word, isNoLetter) {
-		return found
-	}
-	for _, hit := range search(tx, audience, skills.Query{Text: word, Limit: mostHits, Explain: true}) {
-		found[hit.ID] = hit.LinkedFrom == "" || len(hit.Words) > 0
+	for _, hit := range search(tx, audience, skills.Query{Text: word, Limit: mostHits}) {
+		found[hit.ID] = true
 	}
 	return found
 }
-
-func isNoLetter(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
 
 // Days reads a filter's first and last day, in the team's zone. Either may be empty.
 func Days(library *skills.Library, first, last string) (since, until time.Time, _ error) {

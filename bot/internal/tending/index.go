@@ -38,6 +38,8 @@ type Row struct {
 	Subjects    []string
 	Unconfirmed bool
 
+	// replaced says that another has taken its place.
+	replaced bool
 	// draftOf is the owner, if nobody else may see it.
 	draftOf access.UserID
 	// words is for a search, and rule is a rule's own text.
@@ -140,7 +142,7 @@ func (x *Index) putRules(tx *storage.Tx, skill skills.ID) {
 func documentRow(h skills.Header, at time.Time) *Row {
 	row := &Row{
 		Ref: RefOf(h), State: shared(h.State), Scope: shared(h.Scope), Author: shared(h.Owner), At: at, Skill: h.Name, Unconfirmed: h.Unconfirmed,
-		words: fold(h.Ref(), h.Description, strings.Join(h.Subjects, " ")),
+		replaced: h.MergedInto != 0, words: fold(h.Ref(), h.Description, strings.Join(h.Subjects, " ")),
 	}
 	for _, subject := range h.Subjects {
 		row.Subjects = append(row.Subjects, shared(subject))

@@ -69,3 +69,13 @@ func (it Item) Unlearning(tx *storage.Tx, library *skills.Library, audience acce
 		return holder.ID != it.ID && (holder.MergedInto == 0 || holder.Scope != it.Scope)
 	})
 }
+
+// Replaced returns the notes whose place a live note has taken.
+func (it Item) Replaced(tx *storage.Tx, library *skills.Library, audience access.Audience) (older []skills.Header) {
+	for _, reinstating := range library.Forgetting(tx, it.Header)[1:] {
+		if note, ok := library.Header(tx, audience, reinstating.ID); ok {
+			older = append(older, note)
+		}
+	}
+	return older
+}

@@ -38,6 +38,7 @@ func TestBulkWorkShowsAPreviewAndIsUndoneAsOne(t *testing.T) {
 	tm.serve("serving") // the rest goes over the control socket
 	require.Len(t, tm.bulk("rules", "move", "meeting-minutes", "--skill", "release-post", "--apply"), 2)
 	require.Len(t, tm.list("rules", "list", "meeting-minutes"), 2)
+	require.Len(t, tm.bulk("rules", "move", "meeting-minutes", "--search", "say"), 1, "the others are there already")
 	require.Len(t, tm.bulk("notes", "forget", "--subject", "quince", "--apply"), 1, "the private note stays")
 	require.Len(t, tm.list("notes", "list"), 2)
 	require.Len(t, tm.bulk("notes", "forget", "--subject", "quince", "--scope", "person:terminal:u1"), 1)
@@ -49,7 +50,7 @@ func TestBulkWorkShowsAPreviewAndIsUndoneAsOne(t *testing.T) {
 	require.Len(t, tm.bulk("skills", "restore", "--author", "u2", "--apply"), 2)
 
 	for status, calls := range map[int][][]string{
-		2: {{"notes", "forget", "--apply"}, {"notes", "forget", "--since", "1.3.2026"}, {"undo", "x"}, {"rules", "move", "--author", "u1"}},
+		2: {{"notes", "forget", "--apply"}, {"notes", "forget", "--since", "1.3.2026"}, {"undo", "x"}, {"notes", "forget", "--search", "x", "--scope", "x"}, {"rules", "move", "--author", "u1"}},
 		1: {{"notes", "forget", "--author", "nobody"}, {"rules", "move", "nowhere", "--author", "u1"}, {"undo", "999"}},
 	} {
 		for _, args := range calls {

@@ -98,7 +98,7 @@ func TestListsHaveTheirFiltersAndPagesInTheAddress(t *testing.T) {
 	s, yesterday := r.logIn(member), r.now().UTC().Add(-day).Format(time.DateOnly)
 	for query, count := range map[string]int{
 		"": 50, "page=2": 24, "page=99": 24, "page=x": 50, "author=world:member": 4, "state=unconfirmed": 3, "state=archived": 0, "scope=person:world:member": 1,
-		"subject=quince+labs": 3, "subject=Q-Corp&page=2": 20, "since=" + yesterday: 4, "until=" + yesterday + "&page=2": 20, "q=item+MEMBER": 3, "q=marmalade": 1, "q=item+marmalade": 0,
+		"subject=quince+labs": 3, "subject=Q-Corp&page=2": 20, "since=" + yesterday: 4, "until=" + yesterday + "&page=2": 20, "q=item+MEMBER": 3, "q=marmalade": 1, "q=item+marmalade": 0, "q=item99999": 0, "q=marmaladen": 0,
 	} {
 		require.Len(t, s.get("/notes?"+query).rows(), count, query)
 	}
@@ -257,6 +257,32 @@ func TestARemovedSourceComesBackUnlessItsMessageOrOwnerHasGone(t *testing.T) {
 	r.settle()
 	require.Equal(t, http.StatusConflict, s.post("/sources/restore").status)
 	keepAndRemove()
+	r.logIn(member).upload("team", "a.md", "Jelly.")
+	require.Contains(t, s.post("/sources/restore").body, "There is a new a.md")
+	s.postRows("/sources/remove", s.get("/sources").rows())
+	keepAndRemove()
 	require.NoError(t, r.bot.Erase(simulatedAdmin, "world:asker", false))
 	require.Equal(t, http.StatusConflict, s.post("/sources/restore").status)
+}
+
+func TestWhatWasTypedOutlastsALogin(t *testing.T) {
+	r := newResident(t)
+	s := r.logIn(admin)
+	edit := s.link("/skills", "writing/release-post") + "/edit"
+	r.wait(12 * time.Hour)
+	late := s.post(edit, "base", "1", "description", "My summary.", "body", "My long text.")
+	require.Equal(t, http.StatusUnauthorized, late.status)
+	require.Contains(t, late.body, "My summary.\n\nMy long text.</textarea>")
+}
+
+func TestWorkIsRefusedIfOneOfItsRowsHasGone(t *testing.T) {
+	r := newResident(t)
+	ids := furnish(r)
+	s := r.logIn(asker)
+	r.tell(member, "!unlearn "+strings.Split(ids["open rule"], ".")[1])
+	refused := s.post("/rules/apply", "action", "unlearn", "row", ids["open rule"], "row", ids["private rule"])
+	require.Equal(t, http.StatusConflict, refused.status)
+	require.Equal(t, []string{ids["private rule"]}, refused.rows(), "the preview comes again")
+
+	require.Empty(t, s.post("/skills/apply", "action", "hand-over", "target", "world:member", "row", ids["open"]+"r3").undoable(), "it is no longer theirs to undo")
 }
